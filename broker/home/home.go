@@ -1,0 +1,74 @@
+// Package home is the one folder that holds everything Tabwarden stores.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// EnvHome names the variable that moves the home.
+const EnvHome = "TABWARDEN_HOME"
+
+// Home is the absolute path of a home folder.
+type Home string
+
+// Find returns $TABWARDEN_HOME, else the user's default home. It creates nothing.
+func Find() (Home, error) {
+	dir := os.Getenv(EnvHome)
+	if dir == "" {
+		return Default()
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(dir), err
+}
+
+// Path joins names onto the home.
+func (h Home) Path(names ...string) string {
+	return filepath.Join(append([]string{string(h)}, names...)...)
+}
+
+// Create makes the home if it is missing, and closes it to other users.
+func (h Home) Create() error {
+	if err := os.MkdirAll(string(h), 0o700); err != nil {
+		return fmt.Errorf("cannot make the home folder: %w", err)
+	}
+	return restrictToOwner(string(h))
+}
+
+// IsDefault reports whether this is the home that is used without $TABWARDEN_HOME.
+func (h Home) IsDefault() bool {
+	standard, err := Default()
+	return err == nil && standard == h
+}
+
+// Exchange returns the folder through which agents and the person exchange files.
+func (h Home) Exchange() string {
+	if documents, err := documentsDir(); err == nil && h.IsDefault() {
+		return filepath.Join(documents, "Tabwarden")
+	}
+	return h.Path("files")
+}
+
+// WriteFile replaces a file in one step, so that no reader and no crash sees half of it.
+func WriteFile(path string, data []byte, mode os.FileMode) error {
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(data)
+	if err == nil {
+		err = temp.Sync()
+	}
+	if closeErr := temp.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Chmod(temp.Name(), mode)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}

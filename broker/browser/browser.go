@@ -17,6 +17,7 @@ type Browser interface {
 	Inventory(ctx context.Context) (Inventory, error)
 
 	// OpenTab opens about:blank in the background, leaving the active tab and the focus as they are.
+	// Only the extension can choose the window; the result says which one it is.
 	OpenTab(ctx context.Context, window WindowID) (TabInfo, error)
 	// CloseTabs closes tabs without asking the page. A tab that is already gone is no error.
 	CloseTabs(ctx context.Context, tabs ...TabID) error
@@ -27,6 +28,11 @@ type Browser interface {
 	GroupTabs(ctx context.Context, group Group, tabs ...TabID) (GroupID, error)
 	// UngroupTabs takes tabs out of their groups.
 	UngroupTabs(ctx context.Context, tabs ...TabID) error
+	// OpenWindow opens a window that holds one about:blank tab, leaving the focus as it is.
+	OpenWindow(ctx context.Context) (TabInfo, error)
+	// PlaceWindow applies the fields that are set, and returns where the window then is. Bounds
+	// come with the state "normal".
+	PlaceWindow(ctx context.Context, window WindowID, to Placement) (Placement, error)
 	// Tab returns the debugging handle of a tab. It costs nothing until a command is sent.
 	Tab(id TabID) Tab
 
@@ -89,6 +95,16 @@ type WindowInfo struct {
 	// Normal is false for pop-ups, apps and incognito windows, which cannot hold a workspace.
 	Normal      bool `json:"normal"`
 	LastFocused bool `json:"lastFocused,omitempty"`
+}
+
+// Placement is where a window is, in screen pixels. The JSON form is that of chrome.windows.
+type Placement struct {
+	Left   *int `json:"left,omitempty"`
+	Top    *int `json:"top,omitempty"`
+	Width  int  `json:"width,omitempty"`
+	Height int  `json:"height,omitempty"`
+	// State is "normal", "minimized", "maximized" or "fullscreen".
+	State string `json:"state,omitempty"`
 }
 
 // Group is a tab group. Color is one of Chrome's colour names.

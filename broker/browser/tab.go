@@ -47,6 +47,7 @@ type Event struct {
 }
 
 // EventDetached is heard when an attachment ends, with {"reason": …}. All CDP state is gone then.
+// It is also the last event of a connection, so that nobody goes on waiting for another.
 const EventDetached = "Inspector.detached"
 
 // Send runs one command and decodes its result into out, unless out is nil.

@@ -5,6 +5,8 @@ package home
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/godbus/dbus/v5"
 )
 
 // Default returns the home in the XDG data folder.
@@ -22,3 +24,18 @@ func documentsDir() (string, error) {
 }
 
 func restrictToOwner(dir string) error { return os.Chmod(dir, 0o700) }
+
+func isBusy(error) bool { return false }
+
+// hasCredentialStore reports whether a Secret Service is running. Unlike the keyring library, it
+// starts neither a session bus nor the service to find out.
+func hasCredentialStore() bool {
+	bus, err := dbus.SessionBusPrivateNoAutoStartup()
+	if err != nil {
+		return false
+	}
+	defer bus.Close()
+	var running bool
+	return bus.Auth(nil) == nil && bus.Hello() == nil &&
+		bus.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, "org.freedesktop.secrets").Store(&running) == nil && running
+}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"os"
 	"time"
 )
 
@@ -44,7 +43,7 @@ func (r Runtime) Proof(nonce string) string {
 // ReadRuntime reads runtime.json.
 func (h Home) ReadRuntime() (Runtime, error) {
 	var runtime Runtime
-	data, err := os.ReadFile(h.Path(runtimeFile))
+	data, err := readFile(h.Path(runtimeFile))
 	if err != nil {
 		return runtime, err
 	}
@@ -61,4 +60,4 @@ func (h Home) WriteRuntime(runtime Runtime) error {
 }
 
 // RemoveRuntime withdraws runtime.json.
-func (h Home) RemoveRuntime() error { return os.Remove(h.Path(runtimeFile)) }
+func (h Home) RemoveRuntime() error { return removeFile(h.Path(runtimeFile)) }

@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+const executableSuffix = ""
+
 // StartDetached starts cmd so that it outlives this process and its parent, with no console.
 func StartDetached(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

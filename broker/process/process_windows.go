@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const executableSuffix = ".exe"
+
 // StartDetached starts cmd so that it outlives this process and its parent, with no console.
 func StartDetached(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}

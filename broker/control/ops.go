@@ -28,6 +28,8 @@ const (
 	ShowWindow Op[None, None]        = "show-window"
 	Doctor     Op[None, []Check]     = "doctor"
 	Audit      Op[Filter, []Event]   = "audit"
+	// Probe makes a round trip to the database, each running profile and AdsPower.
+	Probe Op[None, []Check] = "probe"
 )
 
 // Profiles. Removing a managed profile deletes its logins.

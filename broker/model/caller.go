@@ -34,3 +34,6 @@ const (
 	// RouteWatch is a WebSocket that sends the whole state at once and after every change.
 	RouteWatch = "/watch"
 )
+
+// ShellClient is the client as which the shell commands call tools.
+const ShellClient = "cli"

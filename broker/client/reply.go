@@ -1,0 +1,166 @@
+package client
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"tabwarden/broker/model"
+)
+
+// Reply is a tool's reply, whole and in its parts. All that comes from a page is untrusted.
+type Reply struct {
+	// Text is the reply as an agent reads it.
+	Text string `json:"-"`
+	// Tab is the tab that the reply is about, if there is one.
+	Tab Tab `json:"tab,omitzero"`
+	// Body is Text without the failure, the header and the news.
+	Body string `json:"body"`
+	// News is what happened since the last call, without the leading "! ".
+	News []string `json:"news,omitempty"`
+	// Cursor continues a reply that was cut short.
+	Cursor  string   `json:"cursor,omitempty"`
+	Pending *Pending `json:"pending,omitempty"`
+	Images  []Image  `json:"images,omitempty"`
+}
+
+// Tab is what a header line says.
+type Tab struct {
+	Ref     string `json:"ref"`
+	Profile string `json:"profile"`
+	URL     string `json:"url"`
+	Title   string `json:"title"`
+	// Note is whatever follows the title, such as who holds a shared tab.
+	Note string `json:"note,omitempty"`
+}
+
+// Pending is a call that goes on. browser_wait continues it.
+type Pending struct {
+	Request string `json:"request"`
+	Why     string `json:"why"`
+}
+
+// Image is a screenshot.
+type Image struct {
+	MIME string `json:"mime"`
+	Data []byte `json:"data"`
+}
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	headerLine  = pattern(`^tab (t\d+) \((.*?)\) (\S*) ("(?:[^"\\]|\\.)*")(.*)$`)
+	failureLine = pattern(`^([A-Z][A-Z_]+): (.*)$`)
+	pendingLine = pattern(`^pending (r\d+): (.*)$`)
+	cursorMark  = pattern(`\bcursor="?([\w.:+/=-]*[\w=])`)
+)
+
+func readResult(result *mcp.CallToolResult) (Reply, error) {
+	var reply Reply
+	for _, content := range result.Content {
+		switch block := content.(type) {
+		case mcp.TextContent:
+			reply.Text += block.Text
+		case mcp.ImageContent:
+			data, err := base64.StdEncoding.DecodeString(block.Data)
+			if err != nil {
+				return reply, err
+			}
+			reply.Images = append(reply.Images, Image{MIME: block.MIMEType, Data: data})
+		}
+	}
+	lines := strings.Split(strings.TrimSuffix(reply.Text, "\n"), "\n")
+	var failure error
+	if result.IsError {
+		lines, failure = cutFailure(lines)
+	}
+	for len(lines) > 0 && strings.HasPrefix(lines[len(lines)-1], "! ") {
+		reply.News = append(reply.News, lines[len(lines)-1][len("! "):])
+		lines = lines[:len(lines)-1]
+	}
+	slices.Reverse(reply.News)
+	if len(lines) > 0 {
+		if tab, ok := parseHeader(lines[0]); ok {
+			reply.Tab, lines = tab, lines[1:]
+		}
+	}
+	if len(lines) > 0 {
+		if match := pendingLine().FindStringSubmatch(lines[0]); match != nil {
+			reply.Pending = &Pending{Request: match[1], Why: match[2]}
+		}
+		if match := cursorMark().FindStringSubmatch(lines[len(lines)-1]); match != nil {
+			reply.Cursor = match[1]
+		}
+	}
+	reply.Body = strings.Join(lines, "\n")
+	return reply, failure
+}
+
+// cutFailure reads a page tool's first line, or a broker tool's JSON.
+func cutFailure(lines []string) ([]string, error) {
+	if match := failureLine().FindStringSubmatch(lines[0]); match != nil {
+		return lines[1:], &model.Problem{Code: model.Code(match[1]), Message: match[2]}
+	}
+	var envelope struct{ Problem *model.Problem }
+	if json.Unmarshal([]byte(strings.Join(lines, "\n")), &envelope) == nil && envelope.Problem != nil {
+		return lines, envelope.Problem
+	}
+	return lines[1:], &model.Problem{Code: model.InternalError, Message: lines[0]}
+}
+
+func parseHeader(line string) (Tab, bool) {
+	match := headerLine().FindStringSubmatch(line)
+	if match == nil {
+		return Tab{}, false
+	}
+	title, err := strconv.Unquote(match[4])
+	if err != nil {
+		title = match[4][1 : len(match[4])-1]
+	}
+	return Tab{Ref: match[1], Profile: match[2], URL: match[3], Title: title, Note: strings.TrimSpace(match[5])}, true
+}
+
+// Tabs returns every tab that has a header line in the reply, as in the list of browser_tabs.
+func (r Reply) Tabs() []Tab {
+	tabs := []Tab{}
+	for line := range strings.SplitSeq(r.Text, "\n") {
+		if tab, ok := parseHeader(line); ok {
+			tabs = append(tabs, tab)
+		}
+	}
+	return tabs
+}
+
+// Ref returns the ref, such as "@8", of the one element in the reply with that role and name.
+func (r Reply) Ref(role, name string) (string, error) {
+	element := role
+	if name != "" {
+		element += ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
+	}
+	var refs []string
+	for _, match := range regexp.MustCompile(`(?m)(?:^|\s)`+regexp.QuoteMeta(element)+` (@\w+)`).FindAllStringSubmatch(r.Body, -1) {
+		refs = append(refs, match[1])
+	}
+	slices.Sort(refs)
+	if refs = slices.Compact(refs); len(refs) != 1 {
+		return "", model.Fail(model.NotFound, "The reply has %d elements that read %s, not one. Read the page and choose a ref.", len(refs), element)
+	}
+	return refs[0], nil
+}
+
+// Value decodes the JSON that browser_evaluate or a broker tool replied with.
+func (r Reply) Value(into any) error {
+	if err := json.NewDecoder(strings.NewReader(r.Body)).Decode(into); err != nil {
+		return fmt.Errorf("the reply holds no such JSON value: %w", err)
+	}
+	return nil
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -61,7 +60,9 @@ var (
 	headerLine  = pattern(`^tab (t\d+) \((.*?)\) (\S*) ("(?:[^"\\]|\\.)*")(.*)$`)
 	failureLine = pattern(`^([A-Z][A-Z_]+): (.*)$`)
 	pendingLine = pattern(`^pending (r\d+): (.*)$`)
-	cursorMark  = pattern(`\bcursor="?([\w.:+/=-]*[\w=])`)
+	cutLine     = pattern(`^… .*\bcursor="?([\w.:+/=-]*[\w=])`)
+	element     = pattern(`([\w-]+)(?: ("(?:[^"\\\n]|\\.)*"))? (@\d\w*)`)
+	escaped     = pattern(`\\(.)`)
 )
 
 func readResult(result *mcp.CallToolResult) (Reply, error) {
@@ -97,7 +98,7 @@ func readResult(result *mcp.CallToolResult) (Reply, error) {
 		if match := pendingLine().FindStringSubmatch(lines[0]); match != nil {
 			reply.Pending = &Pending{Request: match[1], Why: match[2]}
 		}
-		if match := cursorMark().FindStringSubmatch(lines[len(lines)-1]); match != nil {
+		if match := cutLine().FindStringSubmatch(lines[len(lines)-1]); match != nil {
 			reply.Cursor = match[1]
 		}
 	}
@@ -122,11 +123,14 @@ func parseHeader(line string) (Tab, bool) {
 	if match == nil {
 		return Tab{}, false
 	}
-	title, err := strconv.Unquote(match[4])
-	if err != nil {
-		title = match[4][1 : len(match[4])-1]
+	return Tab{Ref: match[1], Profile: match[2], URL: match[3], Title: unquote(match[4]), Note: strings.TrimSpace(match[5])}, true
+}
+
+func unquote(quoted string) string {
+	if quoted == "" {
+		return ""
 	}
-	return Tab{Ref: match[1], Profile: match[2], URL: match[3], Title: title, Note: strings.TrimSpace(match[5])}, true
+	return escaped().ReplaceAllString(quoted[1:len(quoted)-1], "$1")
 }
 
 // Tabs returns every tab that has a header line in the reply, as in the list of browser_tabs.
@@ -142,17 +146,14 @@ func (r Reply) Tabs() []Tab {
 
 // Ref returns the ref, such as "@8", of the one element in the reply with that role and name.
 func (r Reply) Ref(role, name string) (string, error) {
-	element := role
-	if name != "" {
-		element += ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
-	}
 	var refs []string
-	for _, match := range regexp.MustCompile(`(?m)(?:^|\s)`+regexp.QuoteMeta(element)+` (@\w+)`).FindAllStringSubmatch(r.Body, -1) {
-		refs = append(refs, match[1])
+	for _, match := range element().FindAllStringSubmatch(r.Body, -1) {
+		if match[1] == role && unquote(match[2]) == name && !slices.Contains(refs, match[3]) {
+			refs = append(refs, match[3])
+		}
 	}
-	slices.Sort(refs)
-	if refs = slices.Compact(refs); len(refs) != 1 {
-		return "", model.Fail(model.NotFound, "The reply has %d elements that read %s, not one. Read the page and choose a ref.", len(refs), element)
+	if len(refs) != 1 {
+		return "", model.Fail(model.NotFound, "The reply has %d elements that read %s %q, not one. Read the page and choose a ref.", len(refs), role, name)
 	}
 	return refs[0], nil
 }

@@ -79,7 +79,7 @@ func launchers(program string) []*exec.Cmd {
 	if runtime.GOOS != "windows" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return []*exec.Cmd{serve}
 	}
-	for _, candidate := range []string{filepath.Join(filepath.Dir(serve.Path), "tabwarden-tray"), "tabwarden-tray"} {
+	for _, candidate := range []string{filepath.Join(filepath.Dir(serve.Path), process.Tray), process.Tray} {
 		if tray, err := exec.LookPath(candidate); err == nil {
 			return []*exec.Cmd{exec.Command(tray, "--background"), serve}
 		}

@@ -8,4 +8,6 @@ const (
 	PairingRefused   Code = "PAIRING_REFUSED"
 	AlreadyPaired    Code = "ALREADY_PAIRED"
 	RateLimited      Code = "RATE_LIMITED"
+	// RelayInUse means that another program holds the relay's port or its store.
+	RelayInUse Code = "RELAY_IN_USE"
 )

@@ -1,0 +1,75 @@
+package profiles
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"tabwarden/broker/home"
+)
+
+// forgetOpenTabs leaves --restore-last-session nothing to restore but session cookies. Agents' tabs
+// would otherwise come back at every start, with no owner.
+func forgetOpenTabs(profile string) error {
+	sessions, err := fs.Glob(os.DirFS(profile), "Sessions*/Session_*")
+	if err != nil {
+		return err
+	}
+	for _, name := range sessions {
+		if err := os.Remove(filepath.Join(profile, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// directDownloads makes a headless browser download into dir without asking, and undoes that for one
+// with windows, which downloads where its user expects.
+func directDownloads(profile, dir string, headless bool) error {
+	path := filepath.Join(profile, "Preferences")
+	preferences := readPreferences(path)
+	download := section(preferences, "download")
+	permissions := section(preferences, "profile", "default_content_setting_values")
+	if directed := download["default_directory"] == dir; directed == headless {
+		return nil
+	}
+	if headless {
+		const allow = 1
+		download["default_directory"], download["prompt_for_download"], permissions["automatic_downloads"] = dir, false, allow
+	} else {
+		delete(download, "default_directory")
+		delete(permissions, "automatic_downloads")
+	}
+	data, err := json.Marshal(preferences)
+	if err != nil {
+		return err
+	}
+	return home.WriteFile(path, data, 0o600)
+}
+
+// readPreferences starts afresh if the file is missing or damaged, as the browser itself does.
+func readPreferences(path string) map[string]any {
+	data, _ := os.ReadFile(path)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var preferences map[string]any
+	if decoder.Decode(&preferences) != nil || preferences == nil {
+		return map[string]any{}
+	}
+	return preferences
+}
+
+// section returns a nested object, making it if need be.
+func section(object map[string]any, keys ...string) map[string]any {
+	for _, key := range keys {
+		inner, ok := object[key].(map[string]any)
+		if !ok {
+			inner = map[string]any{}
+			object[key] = inner
+		}
+		object = inner
+	}
+	return object
+}

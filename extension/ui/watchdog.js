@@ -1,0 +1,3 @@
+import { holdPort } from './port.js';
+
+holdPort('watchdog', () => {});

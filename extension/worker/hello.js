@@ -1,0 +1,40 @@
+import { prove } from './identity.js';
+
+/** @typedef {{platform: string, fullVersionList: {brand: string, version: string}[]}} Hints */
+
+/** Names this run of the browser. Session storage lasts exactly as long as tab IDs can be trusted. */
+const run = chrome.storage.session.get('run').then(async ({ run = crypto.randomUUID() }) => {
+  await chrome.storage.session.set({ run });
+  return run;
+});
+
+async function describeBrowser() {
+  /** @type {Hints | undefined} */
+  const hints = await /** @type {any} */ (navigator).userAgentData?.getHighEntropyValues(['fullVersionList']);
+  const brands = hints?.fullVersionList.filter(({ brand }) => !/^Not.A.Brand$/i.test(brand)) ?? [];
+  const { brand = 'Chromium', version = '' } = brands.find(({ brand }) => brand !== 'Chromium') ?? brands[0] ?? {};
+  return { product: brand.replace(/^(Google|Microsoft) /, ''), version, platform: hints?.platform };
+}
+
+/** Reports whether an upgrade has replaced the files that this worker was loaded from. */
+async function isOutdated() {
+  const onDisk = await (await fetch(chrome.runtime.getURL('manifest.json'), { cache: 'no-store' })).json();
+  return chrome.runtime.getURL(onDisk.background.service_worker) !== location.href;
+}
+
+/**
+ * Answers the broker's first call.
+ * @param {{nonce: string, managed: boolean}} params
+ */
+export async function hello({ nonce, managed }) {
+  const [proof, browser, outdated] = await Promise.all([
+    prove(nonce),
+    describeBrowser(),
+    isOutdated().catch(() => false),
+  ]);
+  if (outdated) {
+    if (!managed) chrome.runtime.reload(); // In a managed browser the keeper does it.
+    await new Promise(() => {}); // The new worker will answer, so that no work starts on this one.
+  }
+  return { ...proof, ...browser, run: await run, extensionVersion: chrome.runtime.getManifest().version };
+}

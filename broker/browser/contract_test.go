@@ -20,7 +20,7 @@ import (
 func TestContract(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(serve))
 	t.Cleanup(site.Close)
-	for _, driver := range []browsertest.Driver{browsertest.Direct} {
+	for _, driver := range []browsertest.Driver{browsertest.Direct, browsertest.Extension} {
 		t.Run(string(driver), func(t *testing.T) {
 			t.Parallel()
 			chromium, err := browsertest.Launch(browsertest.Options{Driver: driver})

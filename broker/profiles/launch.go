@@ -101,9 +101,9 @@ func chosenFlags(config home.Config) ([]string, error) {
 func wantsHeadless(config home.Config) bool {
 	switch strings.ToLower(strings.TrimSpace(os.Getenv(EnvHeadless))) {
 	case "":
-		return config.Headless || !hasDisplay()
+		return config.Headless || !HasDisplay()
 	case "0", "false", "no", "off":
-		return !hasDisplay()
+		return !HasDisplay()
 	}
 	return true
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
 	"tabwarden/broker/process"
@@ -66,6 +68,19 @@ func (m *Managed) Stop(ctx context.Context, id string) error {
 		}
 		return f.awaitExit(ctx)
 	})
+}
+
+// StopAll stops every managed browser of the home. It needs no broker.
+func (m *Managed) StopAll(ctx context.Context) error {
+	entries, err := os.ReadDir(m.home.Path("profiles"))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	var stops errgroup.Group
+	for _, entry := range entries {
+		stops.Go(func() error { return m.Stop(ctx, entry.Name()) })
+	}
+	return errors.Join(err, stops.Wait())
 }
 
 // Running reports whether the profile's browser runs, whether or not it is connected.

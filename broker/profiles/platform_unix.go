@@ -19,7 +19,8 @@ func platformFlags() []string {
 	return nil
 }
 
-func hasDisplay() bool {
+// HasDisplay reports whether this process can open windows.
+func HasDisplay() bool {
 	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }
 

@@ -30,7 +30,8 @@ func platformFlags() []string {
 	return []string{"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"}
 }
 
-func hasDisplay() bool { return true }
+// HasDisplay reports whether this process can open windows.
+func HasDisplay() bool { return true }
 
 // passPipe lets the browser inherit its ends of the debugging pipe, and names the handles to it.
 func passPipe(browser *exec.Cmd, commands, replies *os.File) error {

@@ -7,16 +7,20 @@ import { hello } from './hello.js';
 import { outcomeOf, record } from './outcomes.js';
 import { closeTabs, groupTabs, inventory, openTab, openWindow, placeWindow, showTab, ungroupTabs } from './tabs.js';
 
+const { bookmarks, cookies, downloads, history, system, tabGroups, tabs, windows } = chrome;
 /** The parts of chrome.* that the broker may call by name. */
-const OPEN_APIS = new Set(['bookmarks', 'cookies', 'downloads', 'history', 'tabGroups', 'tabs', 'windows']);
+const OPEN_APIS = new Map(
+  Object.entries({ bookmarks, cookies, downloads, history, 'system.display': system.display, tabGroups, tabs, windows }),
+);
 
 /**
  * @param {string} name such as "history.search"
  * @param {unknown[]} args
  */
 function callChrome(name, args) {
-  const [api, method] = name.split('.');
-  const target = OPEN_APIS.has(api) ? /** @type {any} */ (chrome)[api] : undefined;
+  const dot = name.lastIndexOf('.');
+  const target = /** @type {any} */ (OPEN_APIS.get(name.slice(0, dot)));
+  const method = name.slice(dot + 1);
   if (typeof target?.[method] !== 'function') throw new Failure('unsupported', `there is no chrome.${name}`);
   return target[method](...args);
 }

@@ -77,6 +77,6 @@ func (l *listeners) end() {
 	all := maps.Clone(l.byTab)
 	l.mu.Unlock()
 	for _, a := range all {
-		a.Tell(browser.Event{Method: browser.EventDetached, Params: json.RawMessage(`{"reason":"connection_lost"}`)})
+		a.Tell(browser.Event{Method: browser.EventDetached, Params: json.RawMessage(`{"reason":"disconnected"}`)})
 	}
 }

@@ -64,9 +64,10 @@ const (
 	// IssueToken returns a new bearer token for a client, for use over HTTP.
 	IssueToken Op[Name, string] = "client-token"
 	// RevokeClient voids a client's tokens and grants, and refuses it until it is added again.
-	RevokeClient Op[Name, None]  = "client-revoke"
-	SetGrant     Op[Grant, None] = "grant-set"
-	RemoveGrant  Op[Grant, None] = "grant-remove"
+	RevokeClient    Op[Name, None]      = "client-revoke"
+	SetGrant        Op[Grant, None]     = "grant-set"
+	RemoveGrant     Op[Grant, None]     = "grant-remove"
+	RemoveAllowance Op[Allowance, None] = "allowance-remove"
 )
 
 // Settings.

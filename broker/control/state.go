@@ -79,14 +79,24 @@ type Tab struct {
 
 // Client is one agent program.
 type Client struct {
-	Name      string    `json:"name"`
-	Remote    bool      `json:"remote"`
-	Connected bool      `json:"connected"`
-	Paused    bool      `json:"paused"`
-	Revoked   bool      `json:"revoked"`
-	LastSeen  time.Time `json:"last_seen"`
-	ToolSets  []string  `json:"tool_sets"`
-	Grants    []Grant   `json:"grants"`
+	Name       string      `json:"name"`
+	Remote     bool        `json:"remote"`
+	Connected  bool        `json:"connected"`
+	Paused     bool        `json:"paused"`
+	Revoked    bool        `json:"revoked"`
+	LastSeen   time.Time   `json:"last_seen"`
+	ToolSets   []string    `json:"tool_sets"`
+	Grants     []Grant     `json:"grants"`
+	Allowances []Allowance `json:"allowances"`
+}
+
+// Allowance is an "Always" that the person gave a client for a site, a file or the active tab.
+type Allowance struct {
+	Client  string           `json:"client"`
+	Kind    ConfirmationKind `json:"kind"`
+	Profile string           `json:"profile,omitempty"`
+	// Subject is the site or the file.
+	Subject string `json:"subject,omitempty"`
 }
 
 // Grant lets a client use one profile, or every profile of a group.

@@ -12,6 +12,7 @@ const (
 	Timeout             Code = "TIMEOUT"
 	Unauthorized        Code = "UNAUTHORIZED"
 	BrokerNotRunning    Code = "BROKER_NOT_RUNNING"
+	BrokerRunning       Code = "BROKER_RUNNING"
 	BrokerNotReady      Code = "BROKER_NOT_READY"
 	BrokerBusy          Code = "BROKER_BUSY"
 	StorageFailed       Code = "STORAGE_FAILED"

@@ -1,0 +1,164 @@
+package broker
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"tabwarden/broker/control"
+	"tabwarden/broker/model"
+	"tabwarden/broker/store"
+)
+
+type grantKey struct{ client, profile, group string }
+
+func keyOfGrant(g store.Grant) grantKey { return grantKey{g.Client, g.Profile, g.Group} }
+
+// granted reports whether a session has a permission in a profile. Locked.
+func (b *Broker) granted(s *session, p *profile, needs model.Permission) bool {
+	if s.Client == model.ShellClient && b.shellIsPerson() || p.Creator == s.Client && needs != model.MayReadData {
+		return true
+	}
+	keys := []grantKey{{client: s.Client, profile: p.Ref}}
+	if p.Group != "" {
+		keys = append(keys, grantKey{client: s.Client, group: p.Group})
+	}
+	for _, key := range keys {
+		for _, grants := range []map[grantKey]store.Grant{b.grants, s.grants} {
+			if g, ok := grants[key]; ok && (needs == model.MayUse || needs == model.MayScript && g.Scripts || needs == model.MayReadData && g.Data) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// permitted reports whether the ticket has what it needs. A shared tab is its own grant. Locked.
+func (t *Ticket) permitted() bool {
+	shared := t.tab != nil && t.tab.SharedSite != "" && (t.tab.ReadOnly || !t.session.client.Remote)
+	return t.profile == nil || shared && t.job.needs == model.MayUse || t.b.granted(t.session, t.profile, t.job.needs)
+}
+
+// authorize asks the person for the grant that the ticket lacks, if it lacks one.
+func (t *Ticket) authorize() error {
+	q := get(t.b, func() *question {
+		if t.permitted() {
+			return nil
+		}
+		return t.b.grantQuestion(t.session, t.profile, t.job.needs)
+	})
+	if q == nil {
+		return nil
+	}
+	_, err := t.b.ask(t.ctx, t, *q)
+	return err
+}
+
+// grantQuestion asks for a permission in a profile. Locked.
+func (b *Broker) grantQuestion(s *session, p *profile, needs model.Permission) *question {
+	what := map[model.Permission]string{
+		model.MayUse: "using ", model.MayScript: "running scripts in ", model.MayReadData: "cookies, storage, history and bookmarks of ",
+	}[needs]
+	return &question{
+		Confirmation: control.Confirmation{
+			Kind: control.AskGrant, Client: s.Client, Profile: p.Name, Group: p.Group,
+			Scripts: needs == model.MayScript, Data: needs == model.MayReadData,
+		},
+		why:   what + p.Name,
+		topic: fmt.Sprint("grant ", s.Ref, p.Ref, needs),
+		moot:  func() bool { return b.granted(s, p, needs) },
+		apply: func(answer control.Answer) error {
+			g := store.Grant{Client: s.Client, Profile: p.Ref}
+			if answer.WholeGroup && p.Group != "" {
+				g.Profile, g.Group = "", p.Group
+			}
+			grants := map[bool]map[grantKey]store.Grant{true: b.grants, false: s.grants}[answer.Choice == control.Always]
+			before := grants[keyOfGrant(g)]
+			g.Scripts = before.Scripts || answer.Scripts || needs == model.MayScript
+			g.Data = before.Data || answer.Data || needs == model.MayReadData
+			if answer.Choice == control.Always {
+				return b.storeGrant(g)
+			}
+			grants[keyOfGrant(g)] = g
+			return nil
+		},
+	}
+}
+
+func (b *Broker) storeGrant(g store.Grant) error {
+	err := b.save(g)
+	if err == nil {
+		b.grants[keyOfGrant(g)] = g
+	}
+	return err
+}
+
+// grantRow checks a grant as the person gives it. Locked.
+func (b *Broker) grantRow(g control.Grant) (store.Grant, error) {
+	if (g.Profile == "") == (g.Group == "") {
+		return store.Grant{}, model.Fail(model.InvalidArgument, "A grant is for one profile or one group. Name exactly one of them.")
+	}
+	ref, err := b.refOf(g.Profile)
+	return store.Grant{Client: g.Client, Profile: ref, Group: g.Group, Scripts: g.Scripts, Data: g.Data}, err
+}
+
+// SetGrant gives a grant, in place of any for the same client and profile or group.
+func (b *Broker) SetGrant(g control.Grant) error {
+	return b.locked(func() error {
+		row, err := b.grantRow(g)
+		if err == nil {
+			_, err = b.clientNamed(g.Client, false)
+		}
+		if err != nil {
+			return err
+		}
+		for _, s := range b.sessions {
+			delete(s.grants, keyOfGrant(row))
+		}
+		b.auditPerson(g.Profile, describeGrant(g))
+		return b.storeGrant(row)
+	})
+}
+
+// RemoveGrant takes a grant back, and what was allowed once with it. Running calls stop at their next step.
+func (b *Broker) RemoveGrant(g control.Grant) error {
+	return b.locked(func() error {
+		row, err := b.grantRow(g)
+		if err != nil {
+			return err
+		}
+		if _, err := b.knownClient(g.Client); err != nil {
+			return err
+		}
+		b.auditPerson(g.Profile, "took back a grant of "+g.Client)
+		return b.dropGrants(func(other store.Grant) bool { return keyOfGrant(other) == keyOfGrant(row) })
+	})
+}
+
+// dropGrants deletes the matching grants, stored or not. Locked.
+func (b *Broker) dropGrants(matches func(store.Grant) bool) (err error) {
+	for key, g := range b.grants {
+		if matches(g) {
+			delete(b.grants, key)
+			err = errors.Join(err, b.erase(g))
+		}
+	}
+	for _, s := range b.sessions {
+		maps.DeleteFunc(s.grants, func(_ grantKey, g store.Grant) bool { return matches(g) })
+	}
+	return err
+}
+
+func describeGrant(g control.Grant) string {
+	text := "let " + g.Client + " use " + g.Profile
+	if g.Group != "" {
+		text = "let " + g.Client + " use every profile in the group " + g.Group
+	}
+	if g.Scripts {
+		text += ", run scripts"
+	}
+	if g.Data {
+		text += ", read cookies and history"
+	}
+	return text
+}

@@ -1,0 +1,137 @@
+package broker
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tabwarden/broker/model"
+	"tabwarden/broker/page"
+)
+
+// popupWait bounds the wait for the browser to report a tab that the page has opened.
+const popupWait = 2 * time.Second
+
+// pageWork is what a ticket does once it is in its tab's page.
+type pageWork func(t *Ticket, h *handle) (page.Result, error)
+
+// submitOnTab submits a job that works in the page of a tab that the caller names.
+func (b *Broker) submitOnTab(caller model.Caller, ref string, j job, work pageWork) (*Ticket, error) {
+	j.admit = admitTab(ref)
+	j.run = func(t *Ticket) (Reply, error) { return t.inPage(work) }
+	return b.submit(caller, j)
+}
+
+func admitTab(ref string) func(*Ticket) error {
+	return func(t *Ticket) error {
+		tb, err := t.b.lease(t.session, ref)
+		if err != nil {
+			return err
+		}
+		t.bindTab(tb)
+		return nil
+	}
+}
+
+// inPage is the only way by which a page tool reaches a tab.
+func (t *Ticket) inPage(work pageWork) (Reply, error) {
+	if err := t.authorize(); err != nil {
+		return Reply{}, err
+	}
+	if err := t.awaitTurn(); err != nil {
+		return Reply{}, err
+	}
+	reply, lost, err := t.visit(work)
+	if lost && !t.job.mutates {
+		// A read has no effect, so it can simply be done again.
+		reply, _, err = t.visit(work)
+	}
+	return reply, err
+}
+
+// visit does the work once. lost says that it failed because the connection ended under it.
+func (t *Ticket) visit(work pageWork) (reply Reply, lost bool, err error) {
+	h, opened, err := t.enterPage()
+	if err != nil {
+		return Reply{}, false, err
+	}
+	defer t.b.update(t.leavePage)
+	result, err := work(t, h)
+	if result.OpenedTabs > 0 {
+		ctx, cancel := context.WithTimeout(t.ctx, popupWait)
+		defer cancel()
+		_ = t.b.waitUntil(ctx, func() bool { return t.tab.opened >= opened+result.OpenedTabs })
+	}
+	select {
+	case <-h.conn.Done():
+		lost = err != nil
+	default:
+	}
+	news := h.page().TakeNews()
+	return get(t.b, func() Reply { return t.replyFrom(result, news, err) }), lost, err
+}
+
+// enterPage waits for the browser, applies the rules and marks the tab as in use.
+func (t *Ticket) enterPage() (h *handle, opened int, err error) {
+	b, tb := t.b, t.tab
+	for h == nil && err == nil {
+		_, err = b.reach(t.ctx, t.profile)
+		url, obstacle := try(b, func() (string, error) { return tb.url, t.obstacle() })
+		if obstacle != nil {
+			return nil, 0, obstacle
+		}
+		// Leaving a page needs no permission for that page.
+		if err == nil && t.job.url == "" {
+			err = b.admitSite(t.ctx, t, t.session, t.profile, url)
+		}
+		if err == nil {
+			err = b.locked(func() error {
+				if err := t.obstacle(); err != nil {
+					return err
+				}
+				h, opened = t.use(), tb.opened
+				return nil
+			})
+		}
+	}
+	return h, opened, err
+}
+
+// use marks the ticket as being in its tab's page, unless the connection has just gone. Locked.
+func (t *Ticket) use() *handle {
+	tb := t.tab
+	h := t.b.handleOf(tb)
+	if h != nil {
+		h.resting, tb.working, tb.calls = false, true, append(tb.calls, t)
+		t.b.notify()
+	}
+	return h
+}
+
+// leavePage undoes use. Locked.
+func (t *Ticket) leavePage() {
+	tb := t.tab
+	tb.calls = slices.DeleteFunc(tb.calls, func(other *Ticket) bool { return other == t })
+	tb.lastUsed = time.Now()
+	t.b.restIfKilled(tb)
+}
+
+// replyFrom words a page's result, and withholds it if the tab has gone where the agent may not look. Locked.
+func (t *Ticket) replyFrom(result page.Result, news []string, err error) Reply {
+	b, tb := t.b, t.tab
+	if result.URL != "" {
+		tb.url, tb.title = result.URL, result.Title
+	}
+	reply := Reply{Header: b.header(t.session, tb)}
+	if err == nil {
+		logged(b.set(firstActionSetting, flagSet))
+	}
+	if b.maySee(t.session, tb) {
+		reply.Body, reply.Image, reply.News = result.Body, result.Image, append(news, tb.news...)
+		tb.news = nil
+	} else if err == nil {
+		reply.Problem = model.Fail(model.SiteBlocked, "The call ran, but tab %s is now on a page that the person has not opened to you. "+
+			"Do not repeat it; go on in another tab, or ask them.", tb.Ref)
+	}
+	return reply
+}

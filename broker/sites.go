@@ -1,0 +1,143 @@
+package broker
+
+import (
+	"context"
+	"slices"
+
+	"tabwarden/broker/control"
+	"tabwarden/broker/model"
+	"tabwarden/broker/policy"
+	"tabwarden/broker/store"
+)
+
+type ruleKey struct{ site, profile string }
+
+// ruleOn says whether a session may use a URL in a profile. For Ask it also returns what the
+// person would have to allow. Locked.
+func (b *Broker) ruleOn(s *session, p *profile, url string) (control.Verdict, store.Allowance) {
+	host := policy.Host(url)
+	switch {
+	case host == "" && policy.Local(url):
+		return control.Block, store.Allowance{}
+	case host == "" || len(b.rules) == 0:
+		return control.Allow, store.Allowance{}
+	}
+	verdict, site := policy.Judge(host, p.Ref, func(site, profile string) (control.Verdict, bool) {
+		verdict, ok := b.rules[ruleKey{site, profile}]
+		return verdict, ok
+	})
+	allowance := store.Allowance{Client: s.Client, Kind: control.AskSite, Profile: p.Ref, Subject: site}
+	if verdict == control.Ask && b.allowed(s, allowance) {
+		verdict = control.Allow
+	}
+	return verdict, allowance
+}
+
+// mayRead reports whether a session may use a URL without a question to the person. Locked.
+func (b *Broker) mayRead(s *session, p *profile, url string) bool {
+	verdict, _ := b.ruleOn(s, p, url)
+	return verdict != control.Ask && verdict != control.Block
+}
+
+// maySee reports whether a session may know what a tab shows now. Locked.
+func (b *Broker) maySee(s *session, t *tab) bool {
+	return !t.HandedOver && t.staysShared(t.url) == nil && b.mayRead(s, t.profile, t.url)
+}
+
+// staysShared fails if the tab is one that the person shared and the URL is on another site.
+func (t *tab) staysShared(url string) error {
+	if t.SharedSite == "" || policy.Site(url) == t.SharedSite {
+		return nil
+	}
+	return model.Fail(model.SiteBlocked, "The person shared tab %s on %s only. Ask them to share it again, or open a tab of your own.", t.Ref, t.SharedSite)
+}
+
+// admitSite applies the site rules to a URL, asking the person where they say so. ticket may be nil.
+func (b *Broker) admitSite(ctx context.Context, ticket *Ticket, s *session, p *profile, url string) error {
+	q, err := try(b, func() (*question, error) {
+		switch verdict, allowance := b.ruleOn(s, p, url); verdict {
+		case control.Block:
+			return nil, errBlocked(url)
+		case control.Ask:
+			shown := control.Confirmation{Profile: p.Name, Site: allowance.Subject, Detail: clip(url, maxShownURL)}
+			return b.allowanceQuestion(s, allowance, shown, "visiting "+allowance.Subject), nil
+		}
+		return nil, nil
+	})
+	if q != nil {
+		_, err = b.ask(ctx, ticket, *q)
+	}
+	return err
+}
+
+func errBlocked(url string) error {
+	if host := policy.Host(url); host != "" {
+		return model.Fail(model.SiteBlocked, "The person's rules keep agents off %s. Do the task without it, or ask them.", host)
+	}
+	return model.Fail(model.URLNotAllowed, "Agents use only http, https and about:blank pages. Open a web address.")
+}
+
+// restricts reports whether any rule keeps agents from any site in a profile. Locked.
+func (b *Broker) restricts(p *profile) bool {
+	for key, verdict := range b.rules {
+		if (verdict == control.Ask || verdict == control.Block) && (key.profile == "" || key.profile == p.Ref) {
+			return true
+		}
+	}
+	return false
+}
+
+// ruleRow checks a rule as the person gives it. Locked.
+func (b *Broker) ruleRow(rule control.Rule) (row store.Rule, err error) {
+	row.Verdict = rule.Verdict
+	if row.Site, err = policy.RuleSite(rule.Site); err == nil {
+		row.Profile, err = b.refOf(rule.Profile)
+	}
+	return row, err
+}
+
+// SetRule adds or replaces a site rule. Earlier answers about that site no longer count.
+func (b *Broker) SetRule(rule control.Rule) error {
+	return b.locked(func() error {
+		row, err := b.ruleRow(rule)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains([]control.Verdict{control.Allow, control.AllowPayments, control.Ask, control.Block}, rule.Verdict) {
+			return model.Fail(model.InvalidArgument, "%.40q is not a rule. Choose allow, allow-payments, ask or block.", rule.Verdict)
+		}
+		if err := b.save(row); err != nil {
+			return err
+		}
+		b.rules[ruleKey{row.Site, row.Profile}] = row.Verdict
+		return b.ruleChanged(row, "set "+row.Site+" to "+string(row.Verdict))
+	})
+}
+
+// RemoveRule deletes a site rule.
+func (b *Broker) RemoveRule(rule control.Rule) error {
+	return b.locked(func() error {
+		row, err := b.ruleRow(rule)
+		if err != nil {
+			return err
+		}
+		if _, ok := b.rules[ruleKey{row.Site, row.Profile}]; !ok {
+			return model.Fail(model.NotFound, "There is no such rule for %s. See tabwarden rules.", row.Site)
+		}
+		if err := b.erase(row); err != nil {
+			return err
+		}
+		delete(b.rules, ruleKey{row.Site, row.Profile})
+		return b.ruleChanged(row, "removed the rule for "+row.Site)
+	})
+}
+
+func (b *Broker) ruleChanged(row store.Rule, change string) error {
+	b.auditPerson(b.nameOf(row.Profile), change)
+	for _, t := range b.tabs {
+		b.rulesChanged(t)
+	}
+	return b.dropAllowances(func(a store.Allowance) bool {
+		return a.Kind == control.AskSite && policy.Covers(row.Site, a.Subject) && (row.Profile == "" || row.Profile == a.Profile)
+	})
+}

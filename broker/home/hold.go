@@ -30,16 +30,22 @@ func (h Home) HoldStart(reason Hold) error {
 // ReleaseStart lets agents start the broker again.
 func (h Home) ReleaseStart() error { return removeFile(h.Path(holdFile)) }
 
+// Hold returns the hold that is in force, or "".
+func (h Home) Hold() Hold {
+	reason, _ := readFile(h.Path(holdFile)) // A hold that cannot be read holds nothing.
+	if info, err := os.Stat(h.Path(holdFile)); err != nil || Hold(reason) == HoldUpgrade && time.Since(info.ModTime()).Abs() > upgradeLimit {
+		return ""
+	}
+	return Hold(reason)
+}
+
 // StartHeld returns nil if an agent may start the broker, and otherwise a Problem that says why not.
 func (h Home) StartHeld() error {
-	reason, _ := readFile(h.Path(holdFile)) // A hold that cannot be read holds nothing.
-	switch Hold(reason) {
+	switch h.Hold() {
 	case HoldQuit:
 		return model.Fail(model.BrokerNotRunning, "Tabwarden was closed with Quit. It stays closed until the person starts the Tabwarden app, or runs tabwarden serve.")
 	case HoldUpgrade:
-		if info, err := os.Stat(h.Path(holdFile)); err == nil && time.Since(info.ModTime()).Abs() < upgradeLimit {
-			return model.Fail(model.BrokerNotRunning, "Tabwarden's installer is running. Try again in a minute.")
-		}
+		return model.Fail(model.BrokerNotRunning, "Tabwarden's installer is running. Try again in a minute.")
 	}
 	return nil
 }

@@ -30,10 +30,10 @@ func (h Home) Path(names ...string) string {
 
 // Create makes the home if it is missing, and closes it to other users.
 func (h Home) Create() error {
-	if err := os.MkdirAll(string(h), 0o700); err != nil {
-		return fmt.Errorf("cannot make the home folder: %w", err)
+	if err := makePrivateDir(string(h)); err != nil {
+		return fmt.Errorf("cannot make %s a private folder: %w", h, err)
 	}
-	return restrictToOwner(string(h))
+	return nil
 }
 
 // IsDefault reports whether this is the home that is used without $TABWARDEN_HOME.

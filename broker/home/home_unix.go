@@ -23,7 +23,12 @@ func documentsDir() (string, error) {
 	return filepath.Join(user, "Documents"), err
 }
 
-func restrictToOwner(dir string) error { return os.Chmod(dir, 0o700) }
+func makePrivateDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700)
+}
 
 func isBusy(error) bool { return false }
 

@@ -142,10 +142,11 @@ func removeMember(object *hujson.Object, i int) {
 	next := &object.AfterExtra
 	if i+1 < len(object.Members) {
 		next = &object.Members[i+1].Name.BeforeExtra
-	} else if i > 0 && !hasTrailingComma(object) {
+	} else if i > 0 {
+		// hujson ends an object with a comma if its last value's AfterExtra is not nil.
 		previous := &object.Members[i-1].Value
 		object.Members[i].Name.BeforeExtra = slices.Concat(previous.AfterExtra, object.Members[i].Name.BeforeExtra)
-		previous.AfterExtra = nil
+		previous.AfterExtra = object.Members[i].Value.AfterExtra
 	}
 	kept := bytes.TrimRight(object.Members[i].Name.BeforeExtra, jsonSpace)
 	if len(kept) > 0 && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {

@@ -47,6 +47,7 @@ func editYAML(doc []byte, path []string, leaf *yaml.Node) ([]byte, error) {
 	case len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode: // Only comments so far.
 	case !isBlock(root.Content[0]):
 		changed, start = root.Content[0], root.Content[0].Line-1
+		changed.HeadComment = ""
 	default:
 		var mapping *yaml.Node
 		mapping, path = descend(root.Content[0], path, leaf == nil)
@@ -55,6 +56,9 @@ func editYAML(doc []byte, path []string, leaf *yaml.Node) ([]byte, error) {
 			key := mapping.Content[i]
 			key.HeadComment, key.FootComment = "", "" // They lie outside the lines that are replaced.
 			changed.Content, start, end = mapping.Content[i:i+2:i+2], key.Line-1, pairEnd(lines, key)
+			for strings.HasPrefix(strings.TrimSpace(lines[end-1])+"#", "#") { // Comments and blank lines below it stay.
+				end--
+			}
 		} else {
 			start = pairEnd(lines, mapping.Content[len(mapping.Content)-2])
 			end = start

@@ -55,6 +55,7 @@ func Delete(doc []byte, path ...string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		slices.Reverse(statements) // A header goes after its pairs, or they would pass to the table above.
 		i := slices.IndexFunc(statements, func(s statement) bool { return hasPrefix(s.path, path) })
 		if i < 0 {
 			return doc, nil

@@ -1,8 +1,7 @@
 package model
 
-// Codes of the command line and the doctor.
+// Codes of the doctor.
 const (
-	AlreadyRunning    Code = "ALREADY_RUNNING"
 	HomeUnusable      Code = "HOME_UNUSABLE"
 	ConfigInvalid     Code = "CONFIG_INVALID"
 	ExtensionUnusable Code = "EXTENSION_FILES_UNUSABLE"

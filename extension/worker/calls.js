@@ -10,7 +10,16 @@ import { closeTabs, groupTabs, inventory, openTab, openWindow, placeWindow, show
 const { bookmarks, cookies, downloads, history, system, tabGroups, tabs, windows } = chrome;
 /** The parts of chrome.* that the broker may call by name. */
 const OPEN_APIS = new Map(
-  Object.entries({ bookmarks, cookies, downloads, history, 'system.display': system.display, tabGroups, tabs, windows }),
+  Object.entries({
+    bookmarks,
+    cookies,
+    downloads,
+    history,
+    'system.display': system.display,
+    tabGroups,
+    tabs,
+    windows,
+  }),
 );
 
 /**

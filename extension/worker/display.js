@@ -15,9 +15,9 @@ import { describeTab } from './tab-events.js';
 
 const BADGES = {
   trouble: { text: '!', color: '#6b7280', title: 'badgeTrouble' },
-  paused: { text: 'II', color: '#b45309', title: 'badgePaused' },
-  working: { text: 'AI', color: '#2563eb', title: 'badgeWorking' },
-  shared: { text: '✓', color: '#15803d', title: 'badgeShared' },
+  paused: { text: 'II', color: '#f5b014', title: 'badgePaused' },
+  working: { text: 'AI', color: '#16a34a', title: 'badgeWorking' },
+  shared: { text: '✓', color: '#4a50d8', title: 'badgeShared' },
   none: { text: '', color: '#6b7280', title: 'badgeNone' },
 };
 /** @typedef {keyof typeof BADGES} Badge */

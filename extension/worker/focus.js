@@ -4,6 +4,7 @@ import { ignore } from './failure.js';
 
 /** How close to a pop-up's opening a change of focus must be to count as its doing. */
 const SAME_MOMENT_MS = 700;
+/** @type {number} */
 const NO_WINDOW = chrome.windows.WINDOW_ID_NONE;
 
 /** @type {Map<number, {now: number, before?: number}>} the active tab of each window */

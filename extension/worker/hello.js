@@ -1,6 +1,6 @@
 import { prove } from './identity.js';
 
-/** @typedef {{platform: string, fullVersionList: {brand: string, version: string}[]}} Hints */
+/** @typedef {{fullVersionList: {brand: string, version: string}[]}} Hints */
 
 /** Names this run of the browser. Session storage lasts exactly as long as tab IDs can be trusted. */
 const run = chrome.storage.session.get('run').then(async ({ run = crypto.randomUUID() }) => {
@@ -13,7 +13,7 @@ async function describeBrowser() {
   const hints = await /** @type {any} */ (navigator).userAgentData?.getHighEntropyValues(['fullVersionList']);
   const brands = hints?.fullVersionList.filter(({ brand }) => !/^Not.A.Brand$/i.test(brand)) ?? [];
   const { brand = 'Chromium', version = '' } = brands.find(({ brand }) => brand !== 'Chromium') ?? brands[0] ?? {};
-  return { product: brand.replace(/^(Google|Microsoft) /, ''), version, platform: hints?.platform };
+  return { product: brand.replace(/^(Google|Microsoft) /, ''), version, platform: (await chrome.runtime.getPlatformInfo()).os };
 }
 
 /** Reports whether an upgrade has replaced the files that this worker was loaded from. */

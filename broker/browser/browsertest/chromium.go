@@ -58,10 +58,6 @@ type Chromium struct {
 	cleanups []func()
 }
 
-// prepareExtension readies a Chromium that has not started yet for our extension, and returns what
-// connects to it afterwards.
-var prepareExtension func(*Chromium, *Options) (connect func(context.Context) (browser.Browser, error), err error)
-
 // Launch starts Chromium and connects to it.
 func Launch(opts Options) (*Chromium, error) {
 	dir, err := os.MkdirTemp("", "chromium")
@@ -99,16 +95,13 @@ func (c *Chromium) start(opts Options) error {
 }
 
 func (c *Chromium) chooseDriver(opts *Options) (err error) {
-	usual := Extension
-	if prepareExtension == nil {
-		usual = Direct
-	}
-	switch driver := cmp.Or(opts.Driver, Driver(os.Getenv("TABWARDEN_TEST_DRIVER")), usual); {
-	case driver == Direct:
+	switch driver := cmp.Or(opts.Driver, Driver(os.Getenv("TABWARDEN_TEST_DRIVER")), Extension); driver {
+	case Direct:
 		c.connect = func(ctx context.Context) (browser.Browser, error) { return direct.Dial(ctx, c.URL) }
-	case driver == Extension && prepareExtension != nil:
-		c.connect, err = prepareExtension(c, opts)
-	case driver != None:
+	case Extension:
+		c.connect, err = withExtension(c, opts)
+	case None:
+	default:
 		err = fmt.Errorf("there is no driver %q", driver)
 	}
 	return err

@@ -20,7 +20,6 @@ import (
 
 // The test binary is its own native host, so no package needs to build one or to have a TestMain for it.
 func init() {
-	prepareExtension = withExtension
 	if args := os.Args[1:]; native.IsHostLaunch(args) {
 		if err := native.RunHost(args); err != nil {
 			fmt.Fprintln(os.Stderr, err)

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -18,6 +20,9 @@ func NewEntry(placeholder, text string) *Entry {
 	e.PlaceHolder, e.Text, e.Wrapping = placeholder, text, fyne.TextWrap(fyne.TextTruncateClip)
 	return e
 }
+
+// Value is the text without the spaces that pasting leaves around it.
+func (e *Entry) Value() string { return strings.TrimSpace(e.Text) }
 
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 )
@@ -157,6 +158,13 @@ func (above) Layout(objects []Object, size fyne.Size) {
 }
 
 func (above) MinSize(objects []Object) fyne.Size { return column{}.MinSize(objects) }
+
+// Strut is nothing to see, of at least this size.
+func Strut(width, height float32) Object {
+	strut := &canvas.Rectangle{}
+	strut.SetMinSize(fyne.NewSize(width, height))
+	return strut
+}
 
 // Middle centres an object of the given width in all the room that there is.
 func Middle(width float32, object Object) Object {

@@ -28,12 +28,17 @@ func NewSlot() *Slot {
 func (s *Slot) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(s.holder) }
 
 // Draw fills the slot with what build returns, which may be nil, unless the facts are those of last
-// time. They must cover all that build reads. The keyboard's focus keeps its place in the slot.
+// time. They must cover all that build reads.
 func (s *Slot) Draw(facts any, build func() Object) {
 	if s.drawn && reflect.DeepEqual(facts, s.facts) {
 		return
 	}
 	s.drawn, s.facts = true, facts
+	s.Replace(build())
+}
+
+// Replace fills the slot with content, which may be nil. The keyboard's focus keeps its place in it.
+func (s *Slot) Replace(content Object) {
 	window, place := canvasOf(s), -1
 	if window != nil {
 		place = slices.Index(find[fyne.Focusable](s), window.Focused())
@@ -41,7 +46,7 @@ func (s *Slot) Draw(facts any, build func() Object) {
 	if place >= 0 {
 		window.Unfocus()
 	}
-	s.holder.Objects = present([]Object{build()})
+	s.holder.Objects = present([]Object{content})
 	s.Refresh()
 	if controls := find[fyne.Focusable](s); place >= 0 && place < len(controls) {
 		window.Focus(controls[place])

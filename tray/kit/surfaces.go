@@ -40,6 +40,11 @@ func Well(object Object) Object {
 	return container.NewStack(plate(theme.Color(Sunken), 7), Pad(8, 12, object))
 }
 
+// Quote sets an object off with a bar at its side.
+func Quote(object Object) Object {
+	return container.NewBorder(nil, nil, square(theme.Color(theme.ColorNameInputBorder), 3, 1.5), nil, Inset(0, 0, 0, 6, object))
+}
+
 // Notice is a tinted box around a message and the buttons that go with it.
 func Notice(tone Color, glyph Glyph, message string, buttons ...Object) Object {
 	line := append([]Object{Icon(glyph, tone, 18), Grow(Body(message).Wrap())}, buttons...)

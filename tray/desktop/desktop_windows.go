@@ -1,0 +1,48 @@
+package desktop
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/atotto/clipboard"
+	chooser "github.com/sqweek/dialog"
+	"golang.org/x/sys/windows"
+)
+
+// Available reports whether there is a display.
+func Available() bool { return true }
+
+// Copy puts text on the clipboard.
+func Copy(text string) error { return clipboard.WriteAll(text) }
+
+// OpenInFileManager shows a folder in Explorer.
+func OpenInFileManager(folder string) error {
+	return windows.ShellExecute(0, windows.StringToUTF16Ptr("explore"), windows.StringToUTF16Ptr(folder), nil, nil, windows.SW_SHOWNORMAL)
+}
+
+func (d Dialog) run() (answer string, err error) {
+	switch d.Kind {
+	case Notice:
+		return messageBox(d.Title, d.Text, windows.MB_ICONWARNING)
+	case Question:
+		// A message box has only the system's labels, so the text explains them.
+		text := fmt.Sprintf("%s\n\n(Y) %s\n(N) %s", d.Text, d.YesLabel, d.NoLabel)
+		return messageBox(d.Title, text, windows.MB_ICONQUESTION|windows.MB_YESNOCANCEL|windows.MB_DEFBUTTON3)
+	case OpenFile:
+		answer, err = chooser.File().Title(d.Title).Load()
+	case SaveFile:
+		answer, err = chooser.File().Title(d.Title).SetStartFile(d.Text).Save()
+	case OpenFolder:
+		answer, err = chooser.Directory().Title(d.Title).Browse()
+	}
+	if errors.Is(err, chooser.ErrCancelled) {
+		return "", nil
+	}
+	return answer, err
+}
+
+func messageBox(title, text string, style uint32) (string, error) {
+	const idYes, idNo = 6, 7
+	button, err := windows.MessageBox(0, windows.StringToUTF16Ptr(text), windows.StringToUTF16Ptr(title), style|windows.MB_TOPMOST)
+	return map[int32]string{idYes: Yes, idNo: No}[button], err
+}

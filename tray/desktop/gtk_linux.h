@@ -1,0 +1,12 @@
+#include <gtk/gtk.h>
+
+// copy_text may be called from any thread, and frees text.
+void copy_text(char *text);
+
+void show_notice(const char *title, const char *text);
+
+// ask returns a GtkResponseType.
+int ask(const char *title, const char *text, const char *yes, const char *no, const char *cancel);
+
+// choose returns NULL if the person cancels.
+char *choose(const char *title, const char *name, GtkFileChooserAction action);

@@ -1,0 +1,37 @@
+package screen
+
+/*
+#cgo LDFLAGS: -lX11
+#include <X11/Xatom.h>
+#include <X11/Xlib.h>
+
+static void decline_focus(Display *display, Window window) {
+	long never = 0;
+	XChangeProperty(display, window, XInternAtom(display, "_NET_WM_USER_TIME", False),
+		XA_CARDINAL, 32, PropModeReplace, (unsigned char *)&never, 1);
+}
+
+// A move places the window manager's frame, so the title bar's height counts too.
+static void move_corner_to(Display *display, Window window, int right, int bottom) {
+	XWindowAttributes inside;
+	XGetWindowAttributes(display, window, &inside);
+	XMoveWindow(display, window, right - inside.width - inside.x, bottom - inside.height - inside.y);
+	XFlush(display);
+}
+*/
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/go-gl/glfw/v3.3/glfw"
+)
+
+func display() *C.Display { return (*C.Display)(unsafe.Pointer(glfw.GetX11Display())) }
+
+// declineFocus tells the window manager, which focuses each new window, not to focus this one.
+func declineFocus(window uintptr) { C.decline_focus(display(), C.Window(window)) }
+
+func moveCornerTo(window uintptr, right, bottom int) {
+	C.move_corner_to(display(), C.Window(window), C.int(right), C.int(bottom))
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,26 +17,28 @@ import (
 const maxTextBytes = 64 << 20
 
 var (
-	utf8BOM = []byte("\uFEFF")
-	crlf    = []byte("\r\n")
-	lf      = []byte("\n")
+	utf8BOM    = []byte("\uFEFF")
+	lf         = []byte("\n")
+	lineEnding = regexp.MustCompile(`\r\n?|\n`)
 )
 
 // Text is a file that a person edits, apart from the way in which their editor saved it.
 type Text struct {
-	// Body is UTF-8 without a byte order mark. Its lines end in LF, unless the file mixes endings.
+	// Body is UTF-8 without a byte order mark. All its lines end in LF, unless the file mixes endings.
 	Body []byte
 	// Raw is the file's bytes, and nil if there is no file.
 	Raw []byte
 
 	path string
 	mode fs.FileMode
-	crlf bool
+	// ending is what ends every line in the file, and unended whether the last line lacks it.
+	ending  []byte
+	unended bool
 }
 
 // ReadText reads a text file. One that is missing reads as empty.
 func ReadText(path string) (Text, error) {
-	text := Text{path: followLinks(path), mode: 0o600}
+	text := Text{path: followLinks(path), mode: 0o600, ending: lf}
 	info, err := os.Stat(text.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return text, nil
@@ -52,8 +55,11 @@ func ReadText(path string) (Text, error) {
 	if text.Body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text.Raw); err != nil {
 		return text, err
 	}
-	if lines := bytes.Count(text.Body, lf); lines > 0 && lines == bytes.Count(text.Body, crlf) {
-		text.Body, text.crlf = bytes.ReplaceAll(text.Body, crlf, lf), true
+	if first := lineEnding.Find(text.Body); first != nil && !bytes.ContainsAny(bytes.ReplaceAll(text.Body, first, nil), "\r\n") {
+		text.ending, text.Body = first, bytes.ReplaceAll(text.Body, first, lf)
+	}
+	if text.unended = len(text.Body) > 0 && !bytes.HasSuffix(text.Body, lf); text.unended {
+		text.Body = append(text.Body, '\n')
 	}
 	return text, nil
 }
@@ -64,9 +70,10 @@ func (t Text) Save(body []byte) error {
 	if t.mode&0o200 == 0 {
 		return errors.New("the file is read-only")
 	}
-	if t.crlf {
-		body = bytes.ReplaceAll(body, lf, crlf)
+	if t.unended {
+		body = bytes.TrimSuffix(body, lf)
 	}
+	body = bytes.ReplaceAll(body, lf, t.ending)
 	if bytes.HasPrefix(t.Raw, utf8BOM) {
 		body = append(bytes.Clone(utf8BOM), body...)
 	}

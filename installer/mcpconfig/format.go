@@ -11,7 +11,8 @@ import (
 	"tabwarden/broker/home/tomledit"
 )
 
-// A format reads a kind of file, and changes one key in it without touching the rest.
+// A format reads a kind of file, and changes one key in it without touching the rest. A document
+// is empty or ends in a line break.
 type format interface {
 	// decode returns nil for a document that holds nothing.
 	decode(doc []byte) (map[string]any, error)

@@ -74,12 +74,6 @@ func (jsonFormat) remove(doc []byte, path ...string) ([]byte, error) {
 
 // parseJSON reads a document whose root is an object. One with only space and comments gets an empty one.
 func parseJSON(doc []byte) (hujson.Value, error) {
-	if len(doc) > 0 && !bytes.HasSuffix(doc, []byte("\n")) {
-		if root, err := hujson.Parse(doc); err == nil {
-			return root, requireObject(root)
-		}
-		doc = slices.Concat(doc, []byte("\n")) // hujson wants a last comment to end in a line break.
-	}
 	if hujson.Extra(doc).IsValid() {
 		doc = slices.Concat(doc, []byte("{}\n"))
 	}
@@ -87,14 +81,10 @@ func parseJSON(doc []byte) (hujson.Value, error) {
 	if err != nil {
 		return root, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	return root, requireObject(root)
-}
-
-func requireObject(root hujson.Value) error {
 	if root.Value.Kind() != '{' {
-		return errors.New("it does not hold a JSON object")
+		return root, errors.New("it does not hold a JSON object")
 	}
-	return nil
+	return root, nil
 }
 
 // memberIndex finds the last member of that name, which is the one that counts.

@@ -123,6 +123,7 @@ var peoplesFiles = map[string][]string{
 	},
 	"hermes": {
 		"# mine\n",
+		"a: 1\u0085b: 2\u0085c: 3\n",
 		"model:   x   # why\n\ntools:\n- a\n- b\n\n# the end\n",
 		"---\nmcp_servers:\n    # first\n    other:\n        command: \"x\"\n        args:\n        - y\n\n# next\nprompt: |\n  mcp_servers:\n\n  # text\nz: 1\n",
 		"mcp_servers: {} # none yet\n\nz: 1\n",
@@ -136,14 +137,16 @@ func TestRemoveGivesBackThePersonsFile(t *testing.T) {
 	for id, files := range peoplesFiles {
 		c := Named(id)
 		for _, clean := range files {
-			for _, original := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n")} {
+			for _, original := range []string{
+				clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSuffix(clean, "\n"),
+			} {
 				write(t, c.Files[0], original)
 				changes := install(t, c, s)
 				edited := contents(t, c.Files[0])
 				if !c.Connected(s.Home) || contents(t, changes[0].Backup) != original {
 					t.Errorf("%q is not connected with a backup:\n%s", original, edited)
 				}
-				if strings.Contains(original, "\r") && strings.Count(edited, "\r\n") != strings.Count(edited, "\n") {
+				if strings.Contains(original, "\r\n") && strings.Count(edited, "\r\n") != strings.Count(edited, "\n") {
 					t.Errorf("line endings are mixed in %q", edited)
 				}
 				_, err := c.Remove()

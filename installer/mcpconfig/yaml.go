@@ -3,6 +3,7 @@ package mcpconfig
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 // yamlFormat is YAML. The library's encoder drops blank lines and changes indentation, so it writes
 // only the one pair that changes, and that is spliced into the person's own lines.
 type yamlFormat struct{}
+
+// yamlLine ends a line wherever the library counts one.
+var yamlLine = regexp.MustCompile(`.*?(\r\n|[\r\n\x{85}\x{2028}\x{2029}])`)
 
 func (yamlFormat) decode(doc []byte) (map[string]any, error) {
 	var table map[string]any
@@ -40,7 +44,7 @@ func editYAML(doc []byte, path []string, leaf *yaml.Node) ([]byte, error) {
 	if err := yaml.Unmarshal(doc, &root); err != nil {
 		return nil, err
 	}
-	lines := slices.Collect(strings.Lines(string(doc)))
+	lines := yamlLine.FindAllString(string(doc), -1)
 	changed := &yaml.Node{Kind: yaml.MappingNode}
 	start, end, indent := len(lines), len(lines), 0
 	switch {
@@ -66,9 +70,6 @@ func editYAML(doc []byte, path []string, leaf *yaml.Node) ([]byte, error) {
 	}
 	place(changed, path, leaf)
 	text, err := renderYAML(changed, indent)
-	if start > 0 && !strings.HasSuffix(lines[start-1], "\n") {
-		text = "\n" + text
-	}
 	return []byte(strings.Join(slices.Replace(lines, start, end, text), "")), err
 }
 

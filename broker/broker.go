@@ -65,6 +65,7 @@ type Broker struct {
 	settings      map[string]string
 	lastRefs      map[string]int
 	lastEvent     int64
+	lastAssigned  int64
 	showRequests  int
 	waitingLaunch int
 	adsPower      adsPowerLink

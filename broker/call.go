@@ -20,6 +20,9 @@ type call struct {
 func (c call) Proceed() error { return c.b.locked(c.obstacle) }
 
 func (c call) Begin(index int) error {
+	if index > 0 {
+		c.filmStep()
+	}
 	return c.b.locked(func() error {
 		if err := c.obstacle(); err != nil || c.opening {
 			return err
@@ -92,37 +95,51 @@ func (t *Ticket) obstacle() error {
 		return context.Cause(t.ctx)
 	case t.b.closing:
 		return errStopping()
-	case t.tab == nil:
-		if err := t.b.hold(t.session, t.profile, nil); err != nil {
-			return err
-		}
-	default:
-		if err := t.b.hold(t.session, t.profile, t.tab.workspace); err != nil {
-			return err
-		}
-		if !t.tab.gone && !t.session.owns(t.tab.workspace) {
-			return model.Fail(model.TabHeld, "Tab %s has passed to someone else. Open a tab of your own.", t.tab.Ref)
-		}
-		if err := t.tabObstacle(); err != nil {
-			return err
-		}
 	}
-	if !t.permitted() {
-		return model.Fail(model.Denied, "The person took back your grant for %s. Stop, unless they ask you to go on.", t.profile.Name)
+	err := t.b.hold(t.session, t.profile, nil)
+	if err == nil && t.tab != nil {
+		err = t.obstacleIn(t.tab)
 	}
-	return nil
+	if err == nil && !t.permitted() {
+		err = errGrantTaken(t.profile)
+	}
+	return err
 }
 
-// tabObstacle returns why no call may use the ticket's tab as it is now, or nil. Locked.
-func (t *Ticket) tabObstacle() error {
-	switch tb := t.tab; {
+// obstacleIn returns what keeps a page tool's ticket out of a tab now, or nil. Locked.
+func (t *Ticket) obstacleIn(tb *tab) error {
+	if err := t.b.hold(t.session, tb.profile, tb.workspace); err != nil {
+		return err
+	}
+	if !tb.gone && !t.session.owns(tb.workspace) {
+		return model.Fail(model.TabHeld, "Tab %s has passed to someone else. Open a tab of your own.", tb.Ref)
+	}
+	return t.tabObstacle(tb)
+}
+
+func errGrantTaken(p *profile) error {
+	return model.Fail(model.Denied, "The person took back your grant for %s. Stop, unless they ask you to go on.", p.Name)
+}
+
+// tabObstacle returns why the ticket may not use a tab as it is now, whoever holds it, or nil. Locked.
+func (t *Ticket) tabObstacle(tb *tab) error {
+	switch {
 	case tb.gone:
 		return errTabClosed(tb.Ref)
 	case tb.HandedOver:
-		return model.Fail(model.HandedOver, "The person has tab %s for now. Wait until the handover ends.", tb.Ref)
+		return errHandedOver(tb)
 	case tb.ReadOnly && (t.job.mutates || t.job.needs != model.MayUse):
 		return model.Fail(model.ReadOnly, "The person showed you tab %s for reading only. Ask them to share it, or open its address in a tab of your own.", tb.Ref)
 	default:
 		return tb.staysShared(tb.url)
+	}
+}
+
+// filmStep gives a recording that takes a frame for each action its frame.
+func (t *Ticket) filmStep() {
+	if h := get(t.b, func() *handle { return t.tab.handle }); h != nil {
+		if recorder := h.extraInUse.Load(); recorder != nil {
+			recorder.Acted(t.ctx)
+		}
 	}
 }

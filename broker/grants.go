@@ -35,17 +35,25 @@ func (b *Broker) granted(s *session, p *profile, needs model.Permission) bool {
 
 // permitted reports whether the ticket has what it needs. A shared tab is its own grant. Locked.
 func (t *Ticket) permitted() bool {
-	shared := t.tab != nil && t.tab.SharedSite != "" && (t.tab.ReadOnly || !t.session.client.Remote)
+	shared := t.tab != nil && !t.beyondTab && t.tab.SharedSite != "" && (t.tab.ReadOnly || !t.session.client.Remote)
 	return t.profile == nil || shared && t.job.needs == model.MayUse || t.b.granted(t.session, t.profile, t.job.needs)
 }
 
 // authorize asks the person for the grant that the ticket lacks, if it lacks one.
 func (t *Ticket) authorize() error {
+	if get(t.b, t.permitted) {
+		return nil
+	}
+	return t.authorizeIn(t.profile)
+}
+
+// authorizeIn is authorize for one of several profiles that a ticket works in.
+func (t *Ticket) authorizeIn(p *profile) error {
 	q := get(t.b, func() *question {
-		if t.permitted() {
+		if t.b.granted(t.session, p, t.job.needs) {
 			return nil
 		}
-		return t.b.grantQuestion(t.session, t.profile, t.job.needs)
+		return t.b.grantQuestion(t.session, p, t.job.needs)
 	})
 	if q == nil {
 		return nil

@@ -3,10 +3,13 @@ package broker
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"tabwarden/broker/browser"
+	"tabwarden/broker/extra"
 	"tabwarden/broker/page"
 	"tabwarden/broker/rawcdp"
 )
@@ -14,13 +17,19 @@ import (
 // handle is our way into one tab over one connection. Its parts are made on first use, outside the
 // broker's lock, because a driver may be calling us while we call it.
 type handle struct {
-	conn   browser.Browser
-	cdp    func() browser.Tab
-	page   func() *page.Page
-	close  func()
-	stream *rawcdp.Stream
-	// resting is set while it is detached. A pinned one holds state that a detach would lose.
-	resting, pinned bool
+	conn  browser.Browser
+	cdp   func() browser.Tab
+	page  func() *page.Page
+	close func()
+	// extraInUse holds the tab's recordings and emulation, once an extra tool has asked for them.
+	extraInUse atomic.Pointer[extra.Tab]
+	extra      func() *extra.Tab
+	stream     *rawcdp.Stream
+	// resting is set while it is detached. Raw commands pin it, and recordings and emulation keep it
+	// busy, since a detach would undo them.
+	resting, pinned, busy bool
+	// gateClear is when a raw command last found no verification page in it.
+	gateClear time.Time
 }
 
 // handleOf returns the handle of a tab whose profile is connected, or nil. Locked.
@@ -42,7 +51,15 @@ func (b *Broker) handleOf(t *tab) *handle {
 		pg.SetWatched(get(b, func() bool { return t.active }))
 		return pg
 	})
+	ref := t.Ref
+	h.extra = sync.OnceValue(func() *extra.Tab {
+		h.extraInUse.Store(extra.NewTab(ref, id, h.cdp(), h.page(), func() bool { return get(b, func() bool { return b.ownerMaySee(t) }) }))
+		return h.extraInUse.Load()
+	})
 	h.close = sync.OnceFunc(func() {
+		if recorder := h.extraInUse.Load(); recorder != nil {
+			recorder.Close()
+		}
 		h.page().Close()
 		stopListening()
 		h.stream.End()
@@ -62,7 +79,11 @@ func (b *Broker) followNavigation(t *tab, event browser.Event) {
 		if url == "" {
 			url = frame.Get("url").String() + frame.Get("urlFragment").String()
 		}
-		b.update(func() { t.url = url })
+		b.update(func() {
+			if t.url = url; t.handle != nil {
+				t.handle.gateClear = time.Time{}
+			}
+		})
 	}
 }
 
@@ -75,10 +96,23 @@ func (b *Broker) dropHandle(t *tab) {
 	}
 }
 
+// retire detaches from a tab and lets go of its handle, so that nothing of one holder's is left
+// for the next. Locked.
+func (b *Broker) retire(t *tab) {
+	if h := t.handle; h != nil {
+		t.handle = nil
+		b.spawn(func(ctx context.Context) error {
+			defer h.close()
+			h.page().Rest(ctx)
+			return nil
+		})
+	}
+}
+
 // rest detaches from a tab, so that Chrome's debugging bar goes away. Locked.
 func (b *Broker) rest(t *tab) {
 	if h := t.handle; h != nil && !h.resting {
-		h.resting, h.pinned = true, false
+		h.resting, h.pinned, h.busy = true, false, false
 		b.spawn(func(ctx context.Context) error {
 			h.page().Rest(ctx)
 			return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tabwarden/broker/control"
+	"tabwarden/broker/model"
 	"tabwarden/broker/policy"
 )
 
@@ -59,4 +60,8 @@ func (b *Broker) handOver(t *tab, reason string) (*confirmation, <-chan error, e
 		ended <- err
 	})
 	return c, ended, nil
+}
+
+func errHandedOver(t *tab) error {
+	return model.Fail(model.HandedOver, "The person has tab %s for now. Wait until the handover ends.", t.Ref)
 }

@@ -68,7 +68,7 @@ func (b *Broker) ageTabs() {
 			t.working = false
 			b.notify()
 		}
-		if t.handle != nil && idle > restAfter && (!t.handle.pinned || lapsed) {
+		if t.handle != nil && idle > restAfter && (lapsed || !t.handle.pinned && !t.handle.busy) {
 			b.rest(t)
 		}
 		if w := t.workspace; w != nil && lapsed && now()-w.owner.LapsedAt > lapsedLife.Milliseconds() {

@@ -1,9 +1,6 @@
 package broker
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,10 +19,7 @@ func (t *Ticket) claimKey() (earlier *Ticket, err error) {
 	if err != nil {
 		return nil, err
 	}
-	mac := hmac.New(sha256.New, []byte(b.settings[digestKeySetting]))
-	mac.Write(args)
-	digest := hex.EncodeToString(mac.Sum(nil)[:16])
-
+	digest := b.digest(string(args))
 	row, err := b.store.TicketByKey(t.row.Client, t.job.key)
 	switch {
 	case err != nil:
@@ -47,6 +41,14 @@ func (b *Broker) inMemory(ref string) *Ticket {
 		return b.finished[i]
 	}
 	return b.tickets[ref]
+}
+
+// ticketRow returns the row of a ticket as it is now, or nil. Locked.
+func (b *Broker) ticketRow(ref string) (*store.Ticket, error) {
+	if t := b.inMemory(ref); t != nil {
+		return &t.row, nil
+	}
+	return b.store.Ticket(ref)
 }
 
 // ticketOf returns the ticket of a stored row: itself while we have it, else what the row remembers. Locked.

@@ -68,6 +68,12 @@ func (t *Ticket) visit(work pageWork) (reply Reply, lost bool, err error) {
 	default:
 	}
 	news := h.page().TakeNews()
+	if recorder := h.extraInUse.Load(); recorder != nil {
+		if t.job.event == eventOpen || t.job.steps > 0 {
+			recorder.Acted(t.ctx)
+		}
+		news = append(news, recorder.TakeNews()...)
+	}
 	return get(t.b, func() Reply { return t.replyFrom(result, news, err) }), lost, err
 }
 

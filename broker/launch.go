@@ -44,6 +44,9 @@ func (b *Broker) start(ctx context.Context, p *profile) (launched bool, err erro
 func (b *Broker) stop(ctx context.Context, p *profile, check func() error) error {
 	return b.transit(ctx, p, model.Stopping, func(ctx context.Context, row store.Profile) error {
 		err := b.locked(check)
+		if err == nil {
+			b.ungroupAll(ctx, p)
+		}
 		switch {
 		case err != nil:
 		case row.Kind == model.Managed:
@@ -61,6 +64,24 @@ func (b *Broker) stop(ctx context.Context, p *profile, check func() error) error
 		}
 		return err
 	})
+}
+
+// ungroupAll keeps Chrome from saving our tab groups as it closes.
+func (b *Broker) ungroupAll(ctx context.Context, p *profile) {
+	var own []browser.TabID
+	conn := get(b, func() browser.Browser {
+		for id, t := range p.tabs {
+			if t.SharedSite == "" && p.Kind == model.Managed {
+				own = append(own, id)
+			}
+		}
+		return p.conn
+	})
+	if conn != nil && len(own) > 0 {
+		ctx, cancel := context.WithTimeout(ctx, closeGrace)
+		defer cancel()
+		_ = conn.UngroupTabs(ctx, own...)
+	}
 }
 
 // transit runs a start or a stop: one at a time in a profile, and a few at a time in all.
@@ -100,10 +121,22 @@ func (b *Broker) transit(ctx context.Context, p *profile, state model.ProfileSta
 
 func (b *Broker) takeLaunchSlot(ctx context.Context) error {
 	defer b.update(func() { b.waitingLaunch-- })
-	if get(b, func() int { b.waitingLaunch++; return b.waitingLaunch }) > maxWaitingLaunches {
-		return model.Fail(model.ProfileQueueFull, "%d browsers are waiting to start or stop. Try again when some have.", maxWaitingLaunches)
+	err := b.locked(func() error {
+		defer func() { b.waitingLaunch++ }()
+		return b.roomToLaunch()
+	})
+	if err != nil {
+		return err
 	}
 	return acquire(ctx, b.launches)
+}
+
+// roomToLaunch fails if the queue of starts and stops is full. Locked.
+func (b *Broker) roomToLaunch() error {
+	if b.waitingLaunch >= maxWaitingLaunches {
+		return model.Fail(model.ProfileQueueFull, "%d browsers are waiting to start or stop. Try again when some have.", maxWaitingLaunches)
+	}
+	return nil
 }
 
 func acquire(ctx context.Context, semaphore chan<- struct{}) error {

@@ -62,7 +62,7 @@ func (b *Broker) release(t *tab) {
 		b.giveUp(t)
 		return
 	}
-	b.rest(t)
+	b.retire(t)
 	b.move(t, nil)
 }
 

@@ -72,11 +72,18 @@ func (b *Broker) addManaged(displayName, group, creator string) (*profile, error
 
 // createFor makes a managed profile for an agent. Locked.
 func (b *Broker) createFor(s *session, displayName string) (*profile, error) {
+	if err := b.mayCreate(s); err != nil {
+		return nil, err
+	}
+	return b.addManaged(displayName, "", s.Client)
+}
+
+func (b *Broker) mayCreate(s *session) error {
 	if s.client.Remote {
-		return nil, model.Fail(model.ProfileForbidden, "A remote agent cannot create profiles. Ask the person to make one in Tabwarden.")
+		return model.Fail(model.ProfileForbidden, "A remote agent cannot create profiles. Ask the person to make one in Tabwarden.")
 	}
 	if err := b.holdOnNewWork(s, nil); err != nil {
-		return nil, err
+		return err
 	}
 	made := 0
 	for _, p := range b.profiles {
@@ -85,9 +92,9 @@ func (b *Broker) createFor(s *session, displayName string) (*profile, error) {
 		}
 	}
 	if made >= maxProfilesByClient {
-		return nil, model.Fail(model.ProfileForbidden, "This agent has made %d profiles already. Use one of them.", made)
+		return model.Fail(model.ProfileForbidden, "This agent has made %d profiles already. Use one of them.", made)
 	}
-	return b.addManaged(displayName, "", s.Client)
+	return nil
 }
 
 // profileNamed finds a profile by its nickname, or else by its display name. It never guesses. Locked.

@@ -2,9 +2,13 @@ package broker
 
 import (
 	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // The prefixes of refs.
@@ -16,7 +20,6 @@ const (
 	sessionRef      = "s"
 	observationRef  = "o"
 	confirmationRef = "c"
-	windowRef       = "n"
 )
 
 // refBlock is how many refs one write reserves. A restart skips the rest of a block.
@@ -33,6 +36,16 @@ func (b *Broker) newRef(prefix string) string {
 	}
 	return prefix + strconv.Itoa(number)
 }
+
+// digest is a digest that only this home can make, so that it gives nothing of its input away. Locked.
+func (b *Broker) digest(parts ...string) string {
+	mac := hmac.New(sha256.New, []byte(b.settings[digestKeySetting]))
+	mac.Write([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
+// shortDigest stands in a ref for something of Chrome's, and stays the same across restarts. Locked.
+func (b *Broker) shortDigest(parts ...string) string { return b.digest(parts...)[:8] }
 
 // inRefOrder returns the values of a map by ref, oldest first.
 func inRefOrder[T any](byRef map[string]T) []T {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tabwarden/broker/contract"
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
 )
@@ -20,7 +21,7 @@ type Reply struct {
 	Image        *model.Image
 
 	// facts are a broker tool's result or, beside a problem, what it got done.
-	facts facts
+	facts contract.Facts
 }
 
 // Text is the one text block of a page tool's reply.

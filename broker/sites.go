@@ -39,9 +39,21 @@ func (b *Broker) mayRead(s *session, p *profile, url string) bool {
 	return verdict != control.Ask && verdict != control.Block
 }
 
+// blocks reports whether the rules forbid a URL outright. Locked.
+func (b *Broker) blocks(s *session, p *profile, url string) bool {
+	verdict, _ := b.ruleOn(s, p, url)
+	return verdict == control.Block
+}
+
 // maySee reports whether a session may know what a tab shows now. Locked.
 func (b *Broker) maySee(s *session, t *tab) bool {
 	return !t.HandedOver && t.staysShared(t.url) == nil && b.mayRead(s, t.profile, t.url)
+}
+
+// ownerMaySee reports whether the session that holds a tab may look at it at this moment. Locked.
+func (b *Broker) ownerMaySee(t *tab) bool {
+	w := t.workspace
+	return w != nil && !t.gone && b.hold(w.owner, t.profile, w) == nil && b.maySee(w.owner, t)
 }
 
 // staysShared fails if the tab is one that the person shared and the URL is on another site.

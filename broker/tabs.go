@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tabwarden/broker/browser"
-	"tabwarden/broker/control"
 	"tabwarden/broker/model"
 	"tabwarden/broker/policy"
 	"tabwarden/broker/store"
@@ -153,7 +152,7 @@ func (b *Broker) closeIfBlocked(t *tab) bool {
 	if t.opener == nil || t.workspace == nil || t.HandedOver || policy.Host(t.url) == "" {
 		return false
 	}
-	if verdict, _ := b.ruleOn(t.workspace.owner, t.profile, t.url); verdict != control.Block {
+	if !b.blocks(t.workspace.owner, t.profile, t.url) {
 		return false
 	}
 	t.opener.tell("a pop-up was closed: " + errBlocked(t.url).Error())
@@ -193,14 +192,7 @@ func (b *Broker) giveUp(t *tab) {
 
 // letGo detaches from a tab that stays open, and forgets it. Locked.
 func (b *Broker) letGo(t *tab) {
-	if h := t.handle; h != nil {
-		t.handle = nil
-		b.spawn(func(ctx context.Context) error {
-			defer h.close()
-			h.page().Rest(ctx)
-			return nil
-		})
-	}
+	b.retire(t)
 	b.dropTab(t)
 }
 

@@ -56,6 +56,10 @@ type Ticket struct {
 	pausedAt time.Time
 	// interrupt wakes the one who waits for it when it parks or pauses.
 	interrupt chan struct{}
+	// beyondTab is set if it needs the profile's grant even where its tab is shared.
+	beyondTab bool
+	// verdict settles a command whose outcome is unknown.
+	verdict *verdict
 	// cleanups run when it ends. Locked.
 	cleanups []func()
 
@@ -211,11 +215,16 @@ func (t *Ticket) storeEnding() {
 	switch {
 	case t.row.Key != "" || t.announced:
 		logged(t.record())
-		finished := t.b.finished
-		t.b.finished = append(slices.Delete(finished, 0, max(0, len(finished)-maxFinishedInMemory+1)), t)
+		t.keepInMemory()
 	case t.recorded:
 		logged(t.b.erase(t.row))
 	}
+}
+
+// keepInMemory holds on to a finished ticket's reply until newer ones push it out. Locked.
+func (t *Ticket) keepInMemory() {
+	finished := t.b.finished
+	t.b.finished = append(slices.Delete(finished, 0, max(0, len(finished)-maxFinishedInMemory+1)), t)
 }
 
 // leave frees all that the ticket holds. Locked.

@@ -130,21 +130,17 @@ func (t *Ticket) openTab(url, task string) (launched bool, err error) {
 		return launched, err
 	}
 	tb, err := b.openIn(t.ctx, w)
-	if err == nil {
-		b.update(func() {
+	b.update(func() {
+		if b.doneOpening(w); err == nil {
 			t.bindTab(tb)
 			b.groupSoon(tb)
-		})
-	}
+		}
+	})
 	return launched, err
 }
 
-// openIn opens a blank tab in a workspace, whose count of opening tabs the caller has raised.
+// openIn opens a blank tab in a workspace.
 func (b *Broker) openIn(ctx context.Context, w *workspace) (*tab, error) {
-	defer b.update(func() {
-		w.opening--
-		b.endIfEmpty(w)
-	})
 	conn, err := b.reach(ctx, w.profile)
 	if err != nil {
 		return nil, err
@@ -163,11 +159,15 @@ func (b *Broker) openIn(ctx context.Context, w *workspace) (*tab, error) {
 	if err != nil {
 		return nil, creationError{err, model.Fail(model.TabCreationFailed, "The browser did not open a tab: %v. Try again.", err)}
 	}
-	return get(b, func() *tab {
+	return try(b, func() (*tab, error) {
+		if err := w.ended(); err != nil {
+			b.spawn(func(ctx context.Context) error { return conn.CloseTabs(ctx, info.ID) })
+			return nil, err
+		}
 		source := map[bool]string{true: sourceInitial, false: sourceCreated}[len(w.tabs) == 0]
 		info.URL = cmp.Or(info.URL, policy.Blank)
-		return b.addTab(w.profile, w, info, store.Tab{Source: source})
-	}), nil
+		return b.addTab(w.profile, w, info, store.Tab{Source: source}), nil
+	})
 }
 
 // creationError is a Problem that keeps the driver's error, which tells whether a tab may have opened.

@@ -53,7 +53,7 @@ func (b *Broker) Tabs(caller model.Caller, args model.TabsArgs) (*Ticket, error)
 func checkTabAction(action string, t *tab) error {
 	switch {
 	case t.HandedOver:
-		return model.Fail(model.HandedOver, "The person has tab %s for now. Wait until the handover ends.", t.Ref)
+		return errHandedOver(t)
 	case action == "close" && t.SharedSite != "":
 		return model.Fail(model.ReadOnly, "Tab %s is the person's own, so only they close it. Use release.", t.Ref)
 	}

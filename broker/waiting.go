@@ -109,14 +109,11 @@ func (b *Broker) Resume(caller model.Caller, args model.WaitArgs) (*Ticket, erro
 		if err != nil {
 			return nil, err
 		}
-		row, err := b.store.Ticket(args.Request)
-		if t := b.inMemory(args.Request); t != nil {
-			row, err = &t.row, nil
-		}
+		row, err := b.ticketRow(args.Request)
 		if err != nil {
 			return nil, err
 		}
-		if row == nil || row.Client != s.Client || b.belongsToLiveRival(s, row.Session) {
+		if row == nil || row.Closed || row.Client != s.Client || b.belongsToLiveRival(s, row.Session) {
 			return nil, model.Fail(model.RequestNotFound, "You have no pending call %.40q. Use the ref from a pending reply.", args.Request)
 		}
 		if row.Arguments != "" {

@@ -27,8 +27,10 @@ type workspace struct {
 	tabs    map[string]*tab
 	// opening counts the tabs on their way in, which keep an empty workspace from ending.
 	opening int
-	// controls counts the unfinished stops, takeovers and terminations, which go before commands.
+	// controls counts the unfinished stops and terminations, which go before commands.
 	controls int
+	// terminating is set from when a termination commits until it has succeeded or failed.
+	terminating bool
 	// grouping keeps two new tabs from making a group each.
 	grouping sync.Mutex
 }
@@ -110,6 +112,12 @@ func (b *Broker) endIfEmpty(w *workspace) {
 		w.Ending = endedEmpty
 		logged(b.saveWorkspace(w))
 	}
+}
+
+// doneOpening lowers the count of a workspace's opening tabs. Locked.
+func (b *Broker) doneOpening(w *workspace) {
+	w.opening--
+	b.endIfEmpty(w)
 }
 
 // handTo makes a session the owner of a workspace and of its child workspaces. Locked.

@@ -18,6 +18,7 @@ import (
 	"github.com/google/uuid"
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"tabwarden/app/doctor"
 	"tabwarden/broker"
 	"tabwarden/broker/control"
 	"tabwarden/broker/gateway"
@@ -215,7 +216,7 @@ func (a app) Quit(ctx context.Context, request control.QuitRequest) error {
 	return nil
 }
 
-func (a app) Doctor(ctx context.Context) []control.Check { return a.broker.Probe(ctx) }
+func (a app) Doctor(ctx context.Context) []control.Check { return doctor.Run(ctx, a.home) }
 
 func (a app) Pair(ctx context.Context, pairing control.Pairing) (control.Paired, error) {
 	return a.link.Pair(ctx, pairing)

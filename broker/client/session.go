@@ -13,7 +13,7 @@ import (
 )
 
 // AllTools names every tool set.
-const AllTools = "page"
+const AllTools = "page,broker,extra"
 
 // Transport makes one MCP tool call. The CallTool method of an mcp-go client is one.
 type Transport func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error)

@@ -46,6 +46,23 @@ func (f Folders) locate(name string) (path, folder string) {
 	return path, ""
 }
 
+// Open opens a file for reading.
+func (f Folders) Open(name string) (*os.File, error) {
+	path, folder := f.locate(name)
+	if folder == "" {
+		return nil, model.Fail(model.FileNotAllowed, "Agents may not read %q. Give a file inside %s.", name, f.Exchange)
+	}
+	relative, err := filepath.Rel(folder, path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.OpenInRoot(folder, relative)
+	if err != nil {
+		return nil, model.Fail(model.FileNotFound, "There is no file %q. Relative names are inside %s.", name, f.Exchange)
+	}
+	return file, nil
+}
+
 // Create makes a new file. If the name is taken it adds " (2)", so that nothing is ever overwritten.
 func (f Folders) Create(name string) (*os.File, error) {
 	path, folder := f.locate(name)

@@ -59,8 +59,11 @@ func (g *Gateway) serveAgent(w http.ResponseWriter, r *http.Request, caller mode
 		}
 	}()
 	conn.SetReadLimit(model.MaxMessageBytes)
-	g.broker.Introduce(caller, f.sets)
-	a.keepAlive(caller)
+	// A connection without a name, such as the doctor's, is no client until it calls a tool.
+	if r.Header.Get(model.HeaderClient) != "" {
+		g.broker.Introduce(caller, f.sets)
+		a.keepAlive(caller)
+	}
 	ctx = f.mcp.WithContext(ctx, a)
 	open := make(chan struct{}, maxOpenRequests)
 	for {

@@ -33,7 +33,7 @@ type tool struct {
 	call  func(context.Context, *broker.Broker, model.Caller, json.RawMessage) *mcp.CallToolResult
 }
 
-var catalog = map[string]func() []tool{pageSet: pageTools}
+var catalog = map[string]func() []tool{pageSet: pageTools, brokerSet: brokerTools, extraSet: extraTools}
 
 // parseSets reads a list such as "page,broker" into its one spelling. Empty means the page set.
 func parseSets(list string) ([]string, error) {
@@ -86,12 +86,12 @@ func CheckCall(name string, args json.RawMessage) error {
 	return model.Fail(model.InvalidArgument, "There is no tool %.60q. List them with tabwarden tools.", name)
 }
 
-// define makes a catalog entry from a function of typed arguments.
-func define[A any](name, description string, check func(A) error, call func(context.Context, *broker.Broker, model.Caller, A) *mcp.CallToolResult) tool {
+// define makes a catalog entry from a function of typed arguments. check, if set, may also normalise them.
+func define[A any](name, description string, check func(*A) error, call func(context.Context, *broker.Broker, model.Caller, A) *mcp.CallToolResult) tool {
 	decode := func(raw json.RawMessage) (A, error) {
 		args, err := schema.Decode[A](raw)
 		if err == nil && check != nil {
-			err = check(args)
+			err = check(&args)
 		}
 		return args, err
 	}

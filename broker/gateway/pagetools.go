@@ -26,7 +26,7 @@ func pageTools() []tool {
 			(*broker.Broker).Read, nil),
 		pageTool("browser_act", "Run steps in order with real input, stopping at the first failure; returns what changed. "+
 			"Batch a whole form and its submit. fill replaces a value, type sends keys, select takes a label.",
-			(*broker.Broker).Act, func(args model.ActArgs) error { return page.CheckSteps(args.Steps) }),
+			(*broker.Broker).Act, func(args *model.ActArgs) error { return page.CheckSteps(args.Steps) }),
 		pageTool("browser_each", "Open a URL, run steps and find text in many profiles; returns a short result for each.",
 			(*broker.Broker).Each, nil),
 		pageTool("browser_screenshot", "Picture a tab or an element. Returns an observation that steps with x, y refer to.",
@@ -50,7 +50,7 @@ func pageTools() []tool {
 }
 
 // pageTool defines a tool that submits a ticket and waits for it.
-func pageTool[A any](name, description string, submit func(*broker.Broker, model.Caller, A) (*broker.Ticket, error), check func(A) error) tool {
+func pageTool[A any](name, description string, submit func(*broker.Broker, model.Caller, A) (*broker.Ticket, error), check func(*A) error) tool {
 	return define(name, description, check, func(ctx context.Context, b *broker.Broker, caller model.Caller, args A) *mcp.CallToolResult {
 		ticket, err := submit(b, caller, args)
 		exchangeOf(ctx).admitted()

@@ -47,6 +47,7 @@ const (
 	Paused         Code = "PAUSED"
 	EndpointKilled Code = "ENDPOINT_KILLED"
 	HandedOver     Code = "HANDED_OVER"
+	Challenge      Code = "CHALLENGE"
 	ReadOnly       Code = "READ_ONLY"
 	SiteBlocked    Code = "SITE_BLOCKED"
 	URLNotAllowed  Code = "URL_NOT_ALLOWED"

@@ -123,7 +123,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		if b.glyph != "" {
 			label.Objects = append([]Object{Icon(b.glyph, b.ink, 16)}, label.Objects...)
 		}
-		face = container.NewCenter(Inset(6, 13, 7, 13, label))
+		face = container.NewCenter(Pad(7, 13, label))
 	}
 	ground, film := plate(theme.Color(b.fill), 7), plate(color.Transparent, 7)
 	ground.StrokeColor, ground.StrokeWidth = theme.Color(b.edge), 1

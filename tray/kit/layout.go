@@ -1,10 +1,10 @@
 package kit
 
 import (
+	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 )
@@ -161,7 +161,7 @@ func (above) MinSize(objects []Object) fyne.Size { return column{}.MinSize(objec
 
 // Strut is nothing to see, of at least this size.
 func Strut(width, height float32) Object {
-	strut := &canvas.Rectangle{}
+	strut := plate(color.Transparent, 0)
 	strut.SetMinSize(fyne.NewSize(width, height))
 	return strut
 }

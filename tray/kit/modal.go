@@ -10,7 +10,7 @@ import (
 // Modal shows content over the dimmed window until Escape is pressed or dismiss is called. Its first
 // text field gets the focus, and Enter in any of them calls submit.
 func Modal(window fyne.Canvas, content Object, submit func()) (dismiss func()) {
-	overlay := container.NewStack(plate(color.NRGBA{R: 0x0C, G: 0x0D, B: 0x16, A: 0x80}, 0), Middle(480, Panel(Pad(22, 24, content))))
+	overlay := container.NewStack(plate(color.NRGBA{A: 0x80}, 0), Middle(480, Panel(Pad(22, 24, content))))
 	dismiss = func() {
 		window.Overlays().Remove(overlay)
 		window.SetOnTypedKey(nil)

@@ -61,7 +61,7 @@ func Dot(tone Color) Object { return square(theme.Color(tone), 8, 4) }
 
 // Pill is a short status in its colour.
 func Pill(tone Color, label string) Object {
-	return container.NewStack(plate(wash(tone), 10), Pad(2, 9, Row(6, square(theme.Color(tone), 6, 3), Small(label).Tint(tone))))
+	return container.NewStack(plate(wash(tone), 11), Pad(3, 9, Row(6, square(theme.Color(tone), 6, 3), Small(label).Tint(tone))))
 }
 
 // Counter is a number in a coloured disc.

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"math"
 	"sort"
 	"strings"
 
@@ -59,7 +60,8 @@ func (t *Text) Centered() *Text { t.align = fyne.TextAlignCenter; return t }
 
 func (t *Text) width(line string) float32 { return fyne.MeasureText(line, t.size, t.style).Width }
 
-func (t *Text) lineHeight() float32 { return float32(int(t.size*1.45 + 0.5)) }
+// lineHeight is even, so that text and icons centre on whole pixels.
+func (t *Text) lineHeight() float32 { return 2 * float32(math.Round(float64(t.size)*0.7)) }
 
 // fitting returns how many of the runes fit in width when followed by suffix, and at least one.
 func (t *Text) fitting(runes []rune, suffix string, width float32) int {
@@ -107,10 +109,13 @@ func (r *textRenderer) Layout(size fyne.Size) {
 	}
 	t := r.text
 	r.width, r.lines = size.Width, nil
+	// Fonts differ in the room above their letters, so the baseline is set and not the top.
+	natural, ascent := fyne.CurrentApp().Driver().RenderedTextSize(" ", t.size, t.style, nil)
+	top := float32(math.Round(float64(t.lineHeight()/2+t.size*0.35)) - math.Ceil(float64(ascent)))
 	for i, content := range t.lines(size.Width) {
 		line := &canvas.Text{Text: content, Color: theme.Color(t.color), TextSize: t.size, TextStyle: t.style, Alignment: t.align}
-		line.Move(fyne.NewPos(0, float32(i)*t.lineHeight()))
-		line.Resize(fyne.NewSize(size.Width, t.lineHeight()))
+		line.Move(fyne.NewPos(0, top+float32(i)*t.lineHeight()))
+		line.Resize(fyne.NewSize(size.Width, natural.Height))
 		r.lines = append(r.lines, line)
 	}
 }

@@ -11,11 +11,10 @@ static void decline_focus(Display *display, Window window) {
 		XA_CARDINAL, 32, PropModeReplace, (unsigned char *)&never, 1);
 }
 
-// A move places the window manager's frame, so the title bar's height counts too.
 static void move_corner_to(Display *display, Window window, int right, int bottom) {
 	XWindowAttributes inside;
 	XGetWindowAttributes(display, window, &inside);
-	XMoveWindow(display, window, right - inside.width - inside.x, bottom - inside.height - inside.y);
+	XMoveWindow(display, window, right - inside.width, bottom - inside.height);
 	XFlush(display);
 }
 */

@@ -68,7 +68,7 @@ func (c *checklist) build(p progress) kit.Object {
 		title, summary string
 		body           func() kit.Object
 	}{
-		{p.profile != "", words.T("Connect a browser"), words.T("“%s” is ready.", words.ProfileNamed(c.ui.state, p.profile)), c.browserStep},
+		{p.profile != "", words.T("Connect a browser"), words.T("Agents know it as the profile “%s”.", p.profile), c.browserStep},
 		{p.agent != "", words.T("Connect an agent"), words.T("%s is connected.", p.agent), c.agentStep},
 		{p.acted, words.T("Give it a first task"), words.T("An agent has worked in your browser."), func() kit.Object { return c.taskStep(p) }},
 	}
@@ -129,19 +129,19 @@ func (c *checklist) ownBrowser() kit.Object {
 	}
 	return kit.Column(12,
 		kit.Muted(words.T("Add the Tabwarden extension to Chrome, Edge or Brave. No agent can use your logins until you allow it.")).Wrap(),
-		numbered("1", words.T("Open your browser's extensions page. If a blank tab opens instead, paste into its address bar and press Enter."),
-			kit.Row(0, kit.NewButton(words.T("Open the extensions page"), c.openExtensions).Solid(kit.Brand))),
+		numbered("1", words.T("Paste this into your browser's address bar and press Enter."), kit.Row(8, kit.Grow(kit.Well(kit.Body(extensionsPage))),
+			kit.NewButton(words.T("Copy and open my browser"), c.openExtensions).With(kit.Copy).Solid(kit.Brand))),
 		numbered("2", words.T("Turn on “Developer mode” on that page."), nil),
 		numbered("3", words.T("Click “Load unpacked”, paste this folder and confirm. This step then ticks itself."), c.ui.copyable(folder)),
 	)
 }
 
-// openExtensions copies the address too, because a browser may refuse its own pages from outside.
+// openExtensions has the person paste the address, because Chrome will not open its own pages for another program.
 func (c *checklist) openExtensions() {
 	c.ui.system.Copy(extensionsPage)
 	browser, err := profiles.FindBrowser(c.ui.state.Config)
 	if err == nil {
-		err = process.StartDetached(exec.Command(browser, extensionsPage))
+		err = process.StartDetached(exec.Command(browser, "about:blank"))
 	}
 	c.ui.complain(err)
 }

@@ -61,6 +61,11 @@ func (p *popup) later() {
 	p.close()
 }
 
+func (p *popup) moveToWindow() {
+	p.later()
+	p.ui.Open(NeedsYou)
+}
+
 func (p *popup) show(c control.Confirmation) {
 	p.request, p.pager = p.ui.newRequest(c, false, p.fit), kit.NewSlot()
 	p.drawPager()
@@ -103,10 +108,9 @@ func (p *popup) drawPager() bool {
 		}
 	}
 	p.pager.Draw([]int{at, len(waiting)}, func() kit.Object {
-		seeAll := func() { p.later(); p.ui.Open(NeedsYou) }
 		return kit.If(len(waiting) > 1, kit.Filled(kit.Sunken, kit.Inset(4, 8, 4, 18, kit.Row(0,
 			kit.Grow(kit.Strong(words.T("Request %d of %d", at+1, len(waiting)))),
-			kit.NewButton(words.T("See all"), seeAll).Quiet(),
+			kit.NewButton(words.T("See all"), p.moveToWindow).Quiet(),
 			kit.IconButton(kit.Previous, words.T("Previous"), turning(-1)),
 			kit.IconButton(kit.Next, words.T("Next"), turning(+1))))))
 	})

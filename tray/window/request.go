@@ -32,15 +32,23 @@ type request struct {
 func (ui *UI) newRequest(c control.Confirmation, wide bool, changed func()) *request {
 	r := &request{ui: ui, Confirmation: c, failure: kit.NewSlot(), changed: changed}
 	question := words.Ask(ui.state, c)
+	cut := false
+	if !wide {
+		question, cut = question.Brief()
+	}
 	glyph, tone := requestLook(c.Kind)
 	head := kit.TopRow(12, kit.Tile(glyph, tone, 40), kit.Grow(kit.Column(3, kit.Heading(question.Headline).Wrap(), kit.Muted(question.Meaning).Wrap())))
 	details := kit.Column(12, facts(question.Facts), quote(question.Quote), r.inputs())
-	picture := r.picture(wide)
-	if wide {
-		r.content = kit.Column(14, kit.TopRow(16, kit.Grow(kit.Column(14, head, kit.Inset(0, 0, 0, 52, details))), picture), r.failure, r.buttons(wide))
-	} else {
-		r.content = kit.Column(14, head, picture, details, r.failure, r.buttons(wide))
+	var body kit.Object
+	switch {
+	case wide:
+		body = kit.TopRow(16, kit.Grow(kit.Column(14, head, kit.Inset(0, 0, 0, 52, details))), r.picture(224, 140))
+	case cut: // leaving out the picture keeps the pop-up within a small screen
+		body = kit.Column(14, head, details, kit.NewButton(words.T("Read all of it in the window"), ui.popup.moveToWindow).Quiet())
+	default:
+		body = kit.Column(14, head, r.picture(320, 180), details)
 	}
+	r.content = kit.Column(14, body, r.failure, r.buttons(wide))
 	return r
 }
 
@@ -81,14 +89,11 @@ func quote(said words.Fact) kit.Object {
 }
 
 // picture shows the page where the answer depends on what is on it.
-func (r *request) picture(wide bool) kit.Object {
+func (r *request) picture(width, height float32) kit.Object {
 	if r.Tab == "" || r.Kind != control.AskPayment && r.Kind != control.AskStep && r.Kind != control.AskUnknown && r.Kind != control.AskHandover {
 		return nil
 	}
-	thumbnail := kit.NewThumbnail(320, 180)
-	if wide {
-		thumbnail = kit.NewThumbnail(224, 140)
-	}
+	thumbnail := kit.NewThumbnail(width, height)
 	r.ui.loadThumbnail(r.Tab, thumbnail, func() {})
 	return thumbnail.Frame
 }

@@ -31,7 +31,7 @@ func (f *frame) drawSidebar() {
 			if to.view == f.current {
 				tone, label = kit.Brand, kit.Strong(to.title)
 			}
-			count := kit.If(to.view == NeedsYou && waiting > 0, kit.Counter(kit.Bad, strconv.Itoa(waiting), 19))
+			count := kit.If(to.view == NeedsYou && waiting > 0, kit.Counter(kit.Bad, strconv.Itoa(waiting), 18))
 			face := kit.Pad(8, 10, kit.Row(10, kit.Icon(to.glyph, tone, 18), kit.Grow(label), count))
 			lines.Add(kit.NewButton(to.title, func() { f.visit(to.view) }).Chosen(to.view == f.current).Face(face))
 		}

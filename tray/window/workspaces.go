@@ -52,7 +52,7 @@ func (ui *UI) workspacesPage(ctx context.Context) page {
 	v.list = kit.NewList(132, v.card)
 	v.list.Widget.HideSeparators = true
 	v.list.Height = func(w workspaceCard) float32 {
-		return max(140, 97+tabLineHeight*float32(min(len(w.Tabs), maxTabLines+1)))
+		return max(140, 91+tabLineHeight*float32(min(len(w.Tabs), maxTabLines+1)))
 	}
 	draw := func() {
 		v.list.Set(workspaceCards(ui.state))
@@ -122,7 +122,7 @@ func (v *workspacesView) tabLine(tab control.Tab, lease string) kit.Object {
 		lease = words.Join(words.T("Shared by you"), lease)
 	}
 	show := kit.NewButton(words.T("Show"), v.ui.doing(op(v.ui, control.ShowTab, control.Name{Name: tab.Ref}))).Quiet().
-		Face(kit.Inset(5, 8, 6, 8, kit.Body(words.T("Show")).Tint(kit.Brand)))
+		Face(kit.Pad(6, 8, kit.Body(words.T("Show")).Tint(kit.Brand)))
 	return kit.Row(8, kit.Icon(kit.Globe, kit.Faint, 14), kit.Grow(kit.Body(words.Join(words.Clip(tab.Title, 60), words.Site(tab.URL)))), kit.Small(lease), show)
 }
 

@@ -26,7 +26,12 @@ var agentTitles = sync.OnceValue(func() map[string]string {
 func Name(name string) string { return Clip(name, nameLimit) }
 
 // Agent is the name by which the person knows a client.
-func Agent(client string) string { return cmp.Or(agentTitles()[client], Name(client)) }
+func Agent(client string) string {
+	if client == model.ShellClient {
+		return T("Command line")
+	}
+	return cmp.Or(agentTitles()[client], Name(client))
+}
 
 // Agents lists clients.
 func Agents(clients []string) string {
@@ -41,13 +46,15 @@ func Agents(clients []string) string {
 func Profile(profile control.Profile) string { return Name(cmp.Or(profile.DisplayName, profile.Name)) }
 
 // ProfileNamed is Profile for a nickname, whose profile may be gone.
-func ProfileNamed(state control.State, nickname string) string {
+func ProfileNamed(state control.State, nickname string) string { return Profile(findProfile(state, nickname)) }
+
+func findProfile(state control.State, nickname string) control.Profile {
 	for _, profile := range state.Profiles {
 		if profile.Name == nickname {
-			return Profile(profile)
+			return profile
 		}
 	}
-	return Name(nickname)
+	return control.Profile{Name: nickname}
 }
 
 // Site is an origin without the scheme that goes without saying.

@@ -4,6 +4,13 @@ import (
 	"slices"
 
 	"tabwarden/broker/control"
+	"tabwarden/broker/model"
+)
+
+// How many characters of an untrusted text the window shows, and how many a pop-up does.
+const (
+	fullLimit  = 8000
+	briefLimit = 200
 )
 
 // Question is a confirmation in the person's words. Every field is safe to show.
@@ -21,8 +28,8 @@ type Fact struct{ Label, Value string }
 // Ask words a confirmation.
 func Ask(state control.State, c control.Confirmation) Question {
 	agent, profile := Agent(c.Client), ProfileNamed(state, c.Profile)
-	q := Question{Quote: Fact{T("%s says", agent), Clip(c.Reason, 400)}}
-	detail := Fact{T("Details"), Clip(c.Detail, 240)}
+	q := Question{Quote: Fact{T("%s says", agent), Clip(c.Reason, fullLimit)}}
+	detail := Fact{T("Details"), Clip(c.Detail, fullLimit)}
 	switch c.Kind {
 	case control.AskGrant:
 		q.Headline, q.Meaning = T("%s wants to use %s", agent, profile), grantMeaning(c)
@@ -60,6 +67,9 @@ func Ask(state control.State, c control.Confirmation) Question {
 		q.Headline, q.Meaning = T("%s wants to connect from the internet", agent), T("Allow this only if its sign-in page shows the same code.")
 		detail.Label = T("Code")
 	}
+	if findProfile(state, c.Profile).Kind == model.Personal {
+		profile = T("%s (your own browser)", profile)
+	}
 	q.Facts = slices.DeleteFunc([]Fact{{T("Profile"), profile}, {T("Site"), Site(c.Site)}, detail},
 		func(fact Fact) bool { return fact.Value == "" })
 	return q
@@ -77,11 +87,25 @@ func grantMeaning(c control.Confirmation) string {
 	return T("It will be able to open pages and act in them, signed in as you are there.")
 }
 
-// Lines is the question's facts and quote as plain lines, for where nothing can be laid out.
+// Brief shortens the question to fit a pop-up, and reports whether that left anything out.
+func (q Question) Brief() (brief Question, cut bool) {
+	shorten := func(fact Fact) Fact {
+		short := Clip(fact.Value, briefLimit)
+		cut = cut || short != fact.Value
+		return Fact{fact.Label, short}
+	}
+	brief = Question{Headline: q.Headline, Meaning: q.Meaning, Quote: shorten(q.Quote)}
+	for _, fact := range q.Facts {
+		brief.Facts = append(brief.Facts, shorten(fact))
+	}
+	return brief, cut
+}
+
+// Lines is the brief facts and quote as plain lines, for where nothing can be laid out.
 func (q Question) Lines() (lines []string) {
 	for _, fact := range append(slices.Clone(q.Facts), q.Quote) {
 		if fact.Value != "" {
-			lines = append(lines, T("%s: “%s”", fact.Label, fact.Value))
+			lines = append(lines, T("%s: “%s”", fact.Label, Clip(fact.Value, briefLimit)))
 		}
 	}
 	return lines

@@ -3,10 +3,13 @@ package extra
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/net/publicsuffix"
 
 	"tabwarden/broker/model"
 )
@@ -136,8 +139,9 @@ func setCookie(c *call, args dataArgs) (string, error) {
 }
 
 func deleteCookies(c *call, args dataArgs) (string, error) {
-	if args.Domain == everything {
-		return "", invalid("Deleting on every domain would sign the person out everywhere. Name one domain.")
+	domain := strings.ToLower(strings.TrimPrefix(args.Domain, "."))
+	if suffix, _ := publicsuffix.PublicSuffix(domain); domain != "" && domain != "localhost" && domain == suffix && net.ParseIP(domain) == nil {
+		return "", invalid("Deleting on all of %q would sign the person out of many sites. Name one site's domain.", args.Domain)
 	}
 	found, err := c.cookies(args)
 	if err != nil {

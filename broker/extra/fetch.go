@@ -20,6 +20,8 @@ import (
 const maxFetch = 32 << 20
 
 type fetched struct {
+	// Forbidden names a header that a page may not set. Nothing was sent then.
+	Forbidden string
 	Failure   string
 	Status    int
 	URL, Type string
@@ -102,6 +104,8 @@ func (c *call) sendFetch(request object, args dataArgs) (response fetched, summa
 		return fetched{}, "", err
 	}
 	switch {
+	case response.Forbidden != "":
+		return fetched{}, "", invalid("Only the browser may set the header %s. Leave it out.", response.Forbidden)
 	case response.Failure != "":
 		return fetched{}, "", model.Fail(model.FetchFailed,
 			"The fetch ended with %s, and the server may have acted on it. For another site, fetch from a tab on that site.", page.Quote(response.Failure))

@@ -5,6 +5,9 @@
  */
 export default async function fetchWithCookies({ url, method, headers, body, maxBytes, timeout }) {
   const request = new Request(url, { method, headers, body, credentials: "include" });
+  // The browser drops Cookie, Origin and their like without a word.
+  const forbidden = Object.keys(headers).find((name) => !request.headers.has(name));
+  if (forbidden) return { forbidden };
   try {
     const response = await fetch(request, { signal: AbortSignal.timeout(timeout) });
     let bytes = 0;

@@ -46,8 +46,8 @@ func (x *exchange) content(ctx context.Context) object {
 		Body          string
 		Base64Encoded bool
 	}
-	if result, err := x.body.Wait(ctx); err != nil || json.Unmarshal(result, &body) != nil {
-		content["comment"] = "The browser did not keep the body."
+	if result, err := x.body.Wait(ctx); err != nil || json.Unmarshal(result, &body) != nil || body.Body == "" {
+		content["comment"] = "The body was empty, or the browser did not keep it."
 	} else if body.Base64Encoded {
 		content["text"], content["encoding"] = body.Body, "base64"
 	} else {

@@ -10,7 +10,7 @@ import (
 const masked = "MASKED"
 
 // secretName matches the name of a header, parameter or field that may hold a secret.
-const secretName = `(?i:[\w.%\[\]-]*(?:auth|cookie|pass|pwd|secret|token|session|credential|signature|csrf|xsrf|jwt|api.?key|card|cv[vc]|otp)[\w.%\[\]-]*|pw|pin|key|sig|sid|code)`
+const secretName = `(?i:[\w.%\[\]-]*(?:authori[sz]|authentic|cookie|pass|pwd|secret|token|session|credential|signature|csrf|xsrf|jwt|api.?key|card|cv[vc]|otp)[\w.%\[\]-]*|(?:x-)?auth|pw|pin|key|sig|sid|code)`
 
 var (
 	secretHeader    = lazyRegexp(`^` + secretName + `$`)
@@ -28,7 +28,7 @@ func maskURL(address string) string {
 
 // maskHeader also treats the value as a URL, for Referer, Location and their like.
 func maskHeader(name, value string) string {
-	if secretHeader().MatchString(name) {
+	if secretHeader().MatchString(name) && !hasText(name, "Access-Control-") {
 		return masked
 	}
 	return maskURL(value)

@@ -106,7 +106,7 @@ func TestATraceOpensInDevToolsEngineAndHoldsNoOtherTab(t *testing.T) {
 			setTimeout(done);
 		}))`)
 		run(s, extra.Record, `'action':'stop_trace','tab':'t1'`).says("trace.json", "by category: ", "over 50 ms\n", `"TimerFire"`)
-		s.file("trace.json").omits("not-for-the-trace")
+		s.file("trace.json").omits("private.test")
 		s.tool("node", "testdata/check.js", "@trace.json").says(site("trace.test", "/traced") + " busy")
 
 		run(s, extra.Record, `'action':'start_trace','tab':'t1','seconds':1`).says()
@@ -127,10 +127,10 @@ func TestAHARIsValidAndHoldsNoSecret(t *testing.T) {
 				["/login", { method: "POST", body: new URLSearchParams({ p: "SECRET-typed" }), headers: { Authorization: "SECRET-header" } }],
 				["/login?api_key=SECRET-query&page=2", { method: "POST", body: JSON.stringify({ deep: [{ n: "SECRET-json" }] }) }],
 				["/redirect?to=/missing"], ["/binary"], ["`+site("blocked.test", "/")+`"],
-			]) await (await fetch(url, options)).blob();
+			]) await (await fetch(url, options)).text();
 			const form = new FormData();
 			form.set("p", "SECRET-multipart");
-			await (await fetch("/login", { method: "POST", body: form })).blob();
+			await (await fetch("/login", { method: "POST", body: form })).text();
 		})()`)
 		run(s, extra.Record, `'action':'stop_har','tab':'t1'`).says("network.har", "7 requests, 1 failed")
 		s.file("network.har").says("p=MASKED", "page=2", "public name", `"redirectURL": "/missing"`).omits("SECRET", "blocked.test")

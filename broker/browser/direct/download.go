@@ -3,7 +3,6 @@ package direct
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/tidwall/gjson"
 
@@ -26,7 +25,7 @@ func (t *tab) Download(ctx context.Context, guid, _ string) (string, error) {
 		return "", context.Cause(ctx)
 	}
 	if gjson.GetBytes(ending, "state").Str != "completed" {
-		return "", errors.New("the download failed or was cancelled")
+		return "", model.Fail(model.DownloadFailed, "The download failed or was cancelled. Start it again.")
 	}
 	path := gjson.GetBytes(ending, "filePath").Str
 	if path == "" {

@@ -4,10 +4,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -63,7 +65,10 @@ func (s *shell) execute(args []string) int {
 	}
 	if !s.parsed {
 		s.json = s.json || slices.Contains(args, "--json")
-		err = usage("%s. Run %s --help.", oneLine(err.Error()), command.CommandPath())
+		if strings.Contains(err.Error(), "arg(s)") {
+			err = errors.New("the form is: " + command.UseLine())
+		}
+		err = usage("%s. Run %s --help.", strings.Replace(oneLine(err.Error()), " Did you mean this?", ". Similar:", 1), command.CommandPath())
 	}
 	return s.fail(err)
 }

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	restart     = "Run tabwarden quit, then start Tabwarden again."
-	databaseHop = "database"
+	restart      = "Run tabwarden quit, then start Tabwarden again."
+	databaseHop  = "database"
+	databaseFile = "tabwarden.db"
 )
 
 // checkBroker returns the hops from an agent to the broker, and those from the broker onwards.
@@ -92,7 +93,7 @@ func health(ctx context.Context, address string) (answer home.Health) {
 }
 
 func checkClosedDatabase(h home.Home) []control.Check {
-	path := h.Path("tabwarden.db")
+	path := h.Path(databaseFile)
 	if _, err := os.Stat(path); err != nil {
 		return nil
 	}
@@ -105,7 +106,7 @@ func checkClosedDatabase(h home.Home) []control.Check {
 
 // listTools takes the road of the stdio adapter.
 func listTools(ctx context.Context, broker *client.Client) (int, error) {
-	socket, err := broker.Socket(ctx, model.RouteAgent, http.Header{model.HeaderClient: {model.ShellClient}})
+	socket, err := broker.Socket(ctx, model.RouteAgent, nil)
 	if err != nil {
 		return 0, err
 	}

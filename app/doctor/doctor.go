@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
@@ -90,15 +89,20 @@ func checkExtension(h home.Home) control.Check {
 }
 
 // checkNativeHost gives one line if every browser's registration is good, and else one for each kind of fault.
-func checkNativeHost(h home.Home) (faults []control.Check) {
-	all := native.Check(h)
-	for _, check := range all {
-		if !check.OK && !slices.ContainsFunc(faults, func(seen control.Check) bool { return seen.Code == check.Code }) {
-			faults = append(faults, check)
+func checkNativeHost(h home.Home) (checks []control.Check) {
+	if _, err := os.Stat(h.Path(databaseFile)); err != nil {
+		return nil // The first start registers it.
+	}
+	for _, check := range native.Check(h) {
+		if check.OK || slices.ContainsFunc(checks, func(seen control.Check) bool { return seen.Code == check.Code }) {
+			continue
 		}
+		// A second home is a choice, and its managed profiles work.
+		check.OK = check.Code == model.HostOtherHome && !h.IsDefault()
+		checks = append(checks, check)
 	}
-	if faults == nil {
-		return []control.Check{result("native host", fmt.Sprintf("registered with %d browsers", len(all)), nil)}
+	if checks == nil {
+		return []control.Check{result("native host", "registered with your browsers", nil)}
 	}
-	return faults
+	return checks
 }

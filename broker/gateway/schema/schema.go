@@ -24,9 +24,9 @@ type Field struct {
 	Type      reflect.Type
 	// Min and Max are nil where there is no bound.
 	Min, Max *float64
+	Brief    bool
 
 	index []int
-	brief bool
 }
 
 var (
@@ -47,7 +47,7 @@ func Fields(structType reflect.Type) []Field {
 		}
 		field := Field{
 			Name: name, Doc: f.Tag.Get("doc"), Required: options == "", Type: f.Type,
-			Min: bound(f.Tag.Get("min")), Max: bound(f.Tag.Get("max")), index: f.Index, brief: f.Tag.Get("brief") != "",
+			Min: bound(f.Tag.Get("min")), Max: bound(f.Tag.Get("max")), index: f.Index, Brief: f.Tag.Get("brief") != "",
 		}
 		if enum := f.Tag.Get("enum"); enum != "" {
 			field.Enum = strings.Split(enum, ",")
@@ -111,10 +111,10 @@ func write(out *bytes.Buffer, field Field) {
 	switch {
 	case TypeName(t) == "array":
 		out.WriteString(`,"items":`)
-		write(out, Field{Type: t.Elem(), Enum: field.Enum, brief: field.brief})
+		write(out, Field{Type: t.Elem(), Enum: field.Enum, Brief: field.Brief})
 	case field.Enum != nil:
 		member("enum", field.Enum)
-	case t.Kind() == reflect.Struct && !field.brief:
+	case t.Kind() == reflect.Struct && !field.Brief:
 		var required []string
 		out.WriteString(`,"properties":{`)
 		for i, inner := range Fields(t) {

@@ -2,6 +2,7 @@
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
+COPY assets assets
 COPY broker broker
 COPY app/tabwarden-relay app/tabwarden-relay
 RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /tabwarden-relay ./app/tabwarden-relay && mkdir /data

@@ -20,7 +20,11 @@ import (
 	"tabwarden/broker/remote/wire"
 )
 
-const idleDevices = 2000
+const (
+	idleDevices = 2000
+	// idleFor takes in several rounds of pings and renewals, so that the heap reaches its steady size.
+	idleFor = 150 * time.Second
+)
 
 func serveAlone(b *testing.B, flags ...string) (replica, relay.Admin) {
 	only := serve(b, nil, flags...)
@@ -90,6 +94,7 @@ func BenchmarkIdleDevices(b *testing.B) {
 			devices, err := admin.Devices(b.Context())
 			return err == nil && len(devices) == idleDevices && !slices.ContainsFunc(devices, func(d relay.Device) bool { return !d.Connected })
 		})
+		time.Sleep(idleFor)
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", only.Process.Pid))
 		must(b, err)
 		_, peak, _ := strings.Cut(string(status), "VmHWM:")

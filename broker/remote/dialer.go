@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -122,6 +123,16 @@ func (d *dialer) connect(ctx context.Context) (problem string) {
 func (d *dialer) dial(ctx context.Context) (*wire.Conn, error) {
 	api := d.pairing.api()
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: wire.RequestTimeout, WriteBufferSize: 32 << 10}
+	// The library heeds a cancellation only until it has sent its request.
+	keep := func() bool { return true }
+	defer func() { keep() }()
+	dialer.NetDialContext = func(dialing context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(dialing, network, address)
+		if err == nil {
+			keep = context.AfterFunc(ctx, func() { conn.Close() })
+		}
+		return conn, err
+	}
 	socket, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(api.Origin, "http")+wire.RouteDevice, api.Header())
 	if response == nil {
 		return nil, api.Unreachable(err)

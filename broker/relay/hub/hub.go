@@ -71,7 +71,8 @@ func (h *Hub) Hold(ctx context.Context, device string, conn *wire.Conn) error {
 		return err
 	}
 	// The device may have been revoked, or have connected again, since it was let in.
-	return h.review(ctx, t)
+	h.reviewHere(ctx, device)
+	return nil
 }
 
 func (h *Hub) add(t *tunnel) error {

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tabwarden/broker/relay/kv"
 	"tabwarden/broker/remote/wire"
 )
 
@@ -31,11 +30,7 @@ type presence struct {
 
 // Connected reports whether any replica holds the device.
 func (h *Hub) Connected(ctx context.Context, device string) (bool, error) {
-	where, err := h.presence.Get(ctx, device)
-	if errors.Is(err, kv.ErrNotFound) {
-		return false, nil
-	}
-	return where != nil, err
+	return h.presence.Has(ctx, device)
 }
 
 // Review has the replicas that may hold a device close its tunnel if it has been revoked.

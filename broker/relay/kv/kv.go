@@ -50,6 +50,15 @@ func (t Table[T]) Get(ctx context.Context, key string) (*T, error) {
 	return decode[T](data)
 }
 
+// Has reports whether there is a value.
+func (t Table[T]) Has(ctx context.Context, key string) (bool, error) {
+	_, err := t.store.Get(ctx, t.prefix+key)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Update is Store.Update.
 func (t Table[T]) Update(ctx context.Context, key string, change func(old *T) (*T, error)) error {
 	return t.store.Update(ctx, t.prefix+key, t.lifetime, func(data []byte) ([]byte, error) {

@@ -18,7 +18,7 @@ const (
 	listBatch = 500
 )
 
-type shared struct{ client *redis.Client }
+type redisStore struct{ client *redis.Client }
 
 // OpenRedis connects to the Redis that a cluster's replicas have in common.
 func OpenRedis(ctx context.Context, url string) (Store, error) {
@@ -36,10 +36,10 @@ func OpenRedis(ctx context.Context, url string) (Store, error) {
 	if strings.Contains(client.Info(ctx, "persistence").Val(), "aof_enabled:0") {
 		slog.Warn("Redis runs without appendonly, so its crash would undo recent pairings and revocations")
 	}
-	return shared{client}, nil
+	return redisStore{client}, nil
 }
 
-func (s shared) Get(ctx context.Context, key string) ([]byte, error) {
+func (s redisStore) Get(ctx context.Context, key string) ([]byte, error) {
 	value, err := s.client.Get(ctx, namespace+key).Bytes()
 	if errors.Is(err, redis.Nil) {
 		return nil, ErrNotFound
@@ -47,7 +47,7 @@ func (s shared) Get(ctx context.Context, key string) ([]byte, error) {
 	return value, err
 }
 
-func (s shared) Update(ctx context.Context, key string, lifetime time.Duration, change func([]byte) ([]byte, error)) error {
+func (s redisStore) Update(ctx context.Context, key string, lifetime time.Duration, change func([]byte) ([]byte, error)) error {
 	key = namespace + key
 	attempt := func(tx *redis.Tx) error {
 		value, err := tx.Get(ctx, key).Bytes()
@@ -74,7 +74,7 @@ func (s shared) Update(ctx context.Context, key string, lifetime time.Duration, 
 	}
 }
 
-func (s shared) List(ctx context.Context, prefix string) ([][]byte, error) {
+func (s redisStore) List(ctx context.Context, prefix string) ([][]byte, error) {
 	var keys []string
 	scan := s.client.Scan(ctx, 0, namespace+prefix+"*", listBatch).Iterator()
 	for scan.Next(ctx) {
@@ -104,7 +104,7 @@ local count = redis.call("INCR", KEYS[1])
 if count == 1 then redis.call("PEXPIRE", KEYS[1], ARGV[1]) end
 return {count, redis.call("PTTL", KEYS[1])}`
 
-func (s shared) Count(ctx context.Context, key string, window time.Duration) (int, time.Duration, error) {
+func (s redisStore) Count(ctx context.Context, key string, window time.Duration) (int, time.Duration, error) {
 	reply, err := s.client.Eval(ctx, countScript, []string{namespace + "count:" + key}, window.Milliseconds()).Int64Slice()
 	if err != nil {
 		return 0, 0, err
@@ -112,4 +112,4 @@ func (s shared) Count(ctx context.Context, key string, window time.Duration) (in
 	return int(reply[0]), time.Duration(reply[1]) * time.Millisecond, nil
 }
 
-func (s shared) Close() error { return s.client.Close() }
+func (s redisStore) Close() error { return s.client.Close() }

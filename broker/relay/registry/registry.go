@@ -80,11 +80,7 @@ func (r *Registry) Pair(ctx context.Context, claim wire.Claim) (id string, token
 
 // Exists reports whether a device is paired.
 func (r *Registry) Exists(ctx context.Context, id string) (bool, error) {
-	_, err := r.devices.Get(ctx, id)
-	if errors.Is(err, kv.ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
+	return r.devices.Has(ctx, id)
 }
 
 // Devices lists the devices, oldest first.

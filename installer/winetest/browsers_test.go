@@ -40,7 +40,10 @@ func registeredHost(t *testing.T) string {
 // starts the host only while the registry names it.
 func linuxHostManifest(t *testing.T) []byte {
 	script := filepath.Join(t.TempDir(), "host")
-	write(t, script, fmt.Sprintf("#!/bin/sh\nwine reg query '%s' >/dev/null </dev/null && exec wine '%s' \"$1\" --parent-window=0\n", chromeKey, registeredHost(t)))
+	write(t, script, fmt.Sprintf(`#!/bin/sh
+export TMPDIR='%s' # Debian's Wine finds its server through it.
+wine reg query '%s' >/dev/null </dev/null && exec wine '%s' "$1" --parent-window=0
+`, os.TempDir(), chromeKey, registeredHost(t)))
 	manifest, err := json.Marshal(map[string]any{
 		"name": native.HostName, "description": "Tabwarden", "type": "stdio", "path": script, "allowed_origins": []string{extension.Origin},
 	})

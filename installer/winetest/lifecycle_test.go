@@ -61,6 +61,7 @@ func TestFromInstallToUninstall(t *testing.T) {
 		{"installing again opens the window on the same data", m.installAgain},
 	} {
 		if !t.Run(step.name, step.run) {
+			t.Logf("running: %q", ourProcesses())
 			logs, _ := filepath.Glob(userHome.Path("logs", "*"))
 			for _, log := range logs {
 				t.Logf("%s:\n%s", log, contents(t, log))
@@ -76,7 +77,7 @@ func (m *machine) install(t *testing.T) {
 	if want := `"Tabwarden"=""` + toWindows(trayExe) + `" --background"`; !strings.Contains(registry(t, runKey), want) {
 		t.Errorf("start at login lacks %s:\n%s", want, registry(t, runKey))
 	}
-	if running := ourProcesses(t); len(running) > 0 {
+	if running := ourProcesses(); len(running) > 0 {
 		t.Errorf("a silent install started %v", running)
 	}
 }
@@ -155,6 +156,9 @@ func (m *machine) transfer(t *testing.T) {
 func (m *machine) upgrade(t *testing.T) {
 	wine(t, "reg", "delete", runKey, "/v", "Tabwarden", "/f")
 	tabs := []string{m.agent.open(t, m.personalName), m.agent.open(t, managedName)}
+	if running := ourProcesses(); len(running) < 5 {
+		t.Fatalf("the tray, an adapter, a keeper and two hosts should be running: %q", running)
+	}
 	wine(t, "msiexec", "/i", msi(t, *laterRelease), "/qn")
 	requireInstalled(t, *laterRelease)
 	if strings.Contains(registry(t, runKey), "Tabwarden") {
@@ -193,7 +197,7 @@ func (m *machine) uninstall(t *testing.T) {
 	browsertest.Eventually(t, "the managed browser has closed", func() bool { return len(m.managed.ended) > 0 })
 	must(t, <-m.managed.ended)
 	_ = m.agent.mcp.Close()
-	browsertest.Eventually(t, "none of our programs runs", func() bool { return len(ourProcesses(t)) == 0 })
+	browsertest.Eventually(t, "none of our programs runs", func() bool { return len(ourProcesses()) == 0 })
 }
 
 func (m *machine) installAgain(t *testing.T) {
@@ -206,7 +210,7 @@ func (m *machine) installAgain(t *testing.T) {
 	})
 	only(t, userHome.Path("profiles", "*", "*", "Default", "Preferences"))
 	wine(t, "msiexec", "/x", msi(t, *laterRelease), "/qn")
-	browsertest.Eventually(t, "the window has gone with the tray", func() bool { return len(ourProcesses(t)) == 0 })
+	browsertest.Eventually(t, "the window has gone with the tray", func() bool { return len(ourProcesses()) == 0 })
 }
 
 func requireInstalled(t *testing.T, release string) {

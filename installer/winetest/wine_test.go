@@ -117,7 +117,17 @@ func registry(t *testing.T, key string) string {
 	return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(string(text.Body))
 }
 
-// ourProcesses returns the names of the Tabwarden programs that run in Wine.
-func ourProcesses(t *testing.T) []string {
-	return regexp.MustCompile(`(?i)tabwarden[\w.-]*`).FindAllString(wine(t, "tasklist"), -1)
+// ourProcesses returns the command lines of the Tabwarden programs that run in this Wine.
+func ourProcesses() (commands []string) {
+	folders, _ := filepath.Glob("/proc/[0-9]*")
+	for _, folder := range folders {
+		command, _ := os.ReadFile(filepath.Join(folder, "cmdline"))
+		environment, _ := os.ReadFile(filepath.Join(folder, "environ"))
+		if ourProgram.Match(command) && strings.Contains(string(environment), os.Getenv("WINEPREFIX")) {
+			commands = append(commands, strings.ReplaceAll(string(command), "\x00", " "))
+		}
+	}
+	return commands
 }
+
+var ourProgram = regexp.MustCompile(`^[^\x00]*tabwarden(-tray)?\.exe\x00`)

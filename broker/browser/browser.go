@@ -30,8 +30,8 @@ type Browser interface {
 	UngroupTabs(ctx context.Context, tabs ...TabID) error
 	// OpenWindow opens a window that holds one about:blank tab, leaving the focus as it is.
 	OpenWindow(ctx context.Context) (TabInfo, error)
-	// PlaceWindow applies the fields that are set, and returns where the window then is. Bounds
-	// come with the state "normal".
+	// PlaceWindow sets the bounds of a normal window, or a state, or nothing, and returns where the
+	// window is. A state is left by way of "normal", which takes the focus, and may show a moment later.
 	PlaceWindow(ctx context.Context, window WindowID, to Placement) (Placement, error)
 	// Tab returns the debugging handle of a tab. It costs nothing until a command is sent.
 	Tab(id TabID) Tab

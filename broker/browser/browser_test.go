@@ -61,9 +61,12 @@ var browserPromises = []promise{
 		if now := len(f.inventory().Windows); now != before+1 || f.listed(tab.ID).Window != tab.Window {
 			f.Errorf("%d windows became %d, with %+v", before, now, tab)
 		}
-		_, err = f.Browser.PlaceWindow(ctx, tab.Window, browser.Placement{State: "maximized"})
-		f.must(err)
-		got, err := f.Browser.PlaceWindow(ctx, tab.Window, browser.Placement{Left: new(0), Top: new(40), Width: 700, Height: 500, State: "normal"})
+		for _, state := range []string{"maximized", "normal"} {
+			if got, err := f.Browser.PlaceWindow(ctx, tab.Window, browser.Placement{State: state}); got.State != state {
+				f.Errorf("asked for %s: %+v, %v", state, got, err)
+			}
+		}
+		got, err := f.Browser.PlaceWindow(ctx, tab.Window, browser.Placement{Left: new(0), Top: new(40), Width: 700, Height: 500})
 		f.must(err)
 		if *got.Left != 0 || *got.Top != 40 || got.Width != 700 || got.Height != 500 || got.State != "normal" {
 			f.Errorf("placed at %d,%d as %+v", *got.Left, *got.Top, got)

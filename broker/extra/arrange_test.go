@@ -2,6 +2,8 @@ package extra_test
 
 import (
 	"encoding/json"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -138,7 +140,7 @@ func TestOwnWindows(t *testing.T) {
 		run(s, extra.Arrange, `'action':'focus_window','tabs':['t1']`).says("focused")
 
 		closed := "closed the window with t1"
-		if s.chromium == browsers[browsertest.Extension] {
+		if s.driver == browsertest.Extension {
 			run(s, extra.Arrange, `'action':'move','tabs':['t2'],'to':'t1'`).says("t2 moved to position 1")
 			closed += ", t2"
 		}
@@ -146,5 +148,40 @@ func TestOwnWindows(t *testing.T) {
 		if left := s.info(s.tabs["t1"]); left.ID != "" {
 			s.Errorf("%+v is still open", left)
 		}
+	})
+}
+
+func TestUnderAWindowManagerOnlyFocusTakesTheFocus(t *testing.T) {
+	onBothDrivers(t, func(s *session) {
+		display, stopXvfb, err := browsertest.StartXvfb()
+		s.must(err)
+		s.Cleanup(stopXvfb)
+		onDisplay := func(name string, args ...string) *exec.Cmd {
+			cmd := exec.Command(name, args...)
+			cmd.Env = append(os.Environ(), "DISPLAY="+display, "XDG_CACHE_HOME="+s.folder)
+			return cmd
+		}
+		manager := onDisplay("openbox")
+		s.must(manager.Start())
+		s.Cleanup(func() { _, _ = manager.Process.Kill(), manager.Wait() })
+		browsertest.Eventually(s.T, "the window manager runs", func() bool { return onDisplay("xdotool", "get_num_desktops").Run() == nil })
+		s.chromium, err = browsertest.Launch(browsertest.Options{Driver: s.driver, Display: display})
+		s.must(err)
+		s.Cleanup(s.chromium.Close)
+		focusIsOn := func(title string) bool {
+			out, _ := onDisplay("xdotool", "getactivewindow", "getwindowname").Output()
+			return strings.Contains(string(out), title)
+		}
+		browsertest.Eventually(s.T, "the person's window has the focus", func() bool { return focusIsOn("about:blank") })
+
+		run(s, extra.Arrange, `'action':'new_window','url':%q,'width':700,'height':500`, site("a.test", "/agent")).says("700x500")
+		run(s, extra.Arrange, `'action':'tile','tabs':['t1'],'left':50,'top':50,'width':900,'height':600`).says("900x600")
+		run(s, extra.Arrange, `'action':'place_window','tabs':['t1'],'state':'maximized'`).says("is maximized")
+		if !focusIsOn("about:blank") {
+			s.Error("the person lost the focus")
+		}
+		run(s, extra.Arrange, `'action':'focus_window','tabs':['t1']`).says()
+		browsertest.Eventually(s.T, "the agent's window has the focus", func() bool { return focusIsOn("/agent") })
+		run(s, extra.Arrange, `'action':'place_window','tabs':['t1'],'state':'minimized'`).says("is minimized")
 	})
 }

@@ -83,6 +83,7 @@ type session struct {
 	*testing.T
 	page.Host
 	page.Call
+	driver   browsertest.Driver
 	chromium *browsertest.Chromium
 	folder   string
 	tabs     map[string]*heldTab
@@ -99,7 +100,7 @@ type heldTab struct {
 }
 
 func newSession(t *testing.T, driver browsertest.Driver) *session {
-	return &session{T: t, chromium: browsers[driver], folder: t.TempDir(), tabs: map[string]*heldTab{}}
+	return &session{T: t, driver: driver, chromium: browsers[driver], folder: t.TempDir(), tabs: map[string]*heldTab{}}
 }
 
 func onBothDrivers(t *testing.T, test func(*session)) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/model"
@@ -81,16 +82,40 @@ func hasBounds(args arrangeArgs) bool {
 
 // placeWindow replies with where the window is, since the system may not put it where it was told to.
 func placeWindow(c *call, w window, args arrangeArgs) (string, error) {
-	to := browser.Placement{Left: args.Left, Top: args.Top, Width: args.Width, Height: args.Height, State: args.State}
+	now, err := c.Browser().PlaceWindow(c, w.id, browser.Placement{})
 	if hasBounds(args) {
-		to.State = "normal"
+		args.State = "normal"
 	}
-	now, err := c.Browser().PlaceWindow(c, w.id, to)
+	// A window that is in the right state is not told so, which would give it the focus.
+	if args.State != "" && args.State != now.State {
+		for _, state := range []string{"normal", args.State} {
+			if err == nil && now.State != state {
+				now, err = c.changeState(w, state)
+			}
+		}
+	}
+	if err == nil && hasBounds(args) {
+		now, err = c.Browser().PlaceWindow(c, w.id, browser.Placement{Left: args.Left, Top: args.Top, Width: args.Width, Height: args.Height})
+	}
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("the window of %s is %s, %dx%d at %d,%d",
 		w.named.ref, now.State, now.Width, now.Height, valueOr(now.Left, 0), valueOr(now.Top, 0)), nil
+}
+
+// changeState waits for the window manager, which acts after the browser has answered.
+func (c *call) changeState(w window, state string) (browser.Placement, error) {
+	const patience, poll = 10 * time.Second, 25 * time.Millisecond
+	now, err := c.Browser().PlaceWindow(c, w.id, browser.Placement{State: state})
+	for deadline := time.Now().Add(patience); err == nil && now.State != state; {
+		if time.Now().After(deadline) {
+			return now, model.Fail(model.NotApplied, "The system left the window of %s %s. Work with it as it is.", w.named.ref, now.State)
+		}
+		time.Sleep(poll)
+		now, err = c.Browser().PlaceWindow(c, w.id, browser.Placement{})
+	}
+	return now, err
 }
 
 func focusWindow(c *call, w window, _ arrangeArgs) (string, error) {

@@ -36,6 +36,8 @@ type Options struct {
 	Driver Driver
 	// Headed runs it with windows, on an Xvfb of its own.
 	Headed bool
+	// Display runs it with windows on an X server that is there already.
+	Display string
 	// Scale is the device scale factor. Zero means 1.
 	Scale float64
 	// Extensions are the folders of other extensions to load.
@@ -118,14 +120,16 @@ func (c *Chromium) run(opts Options) error {
 	cmd := exec.Command(Executable(), append(Flags(), "--user-data-dir="+c.DataDir, "--remote-debugging-port=0")...)
 	// Chromium keeps sockets, crash reports and caches in these, outside its profile.
 	cmd.Env = append(os.Environ(), "TMPDIR="+c.Dir, "XDG_CONFIG_HOME="+c.Dir, "XDG_CACHE_HOME="+c.Dir)
-	if opts.Headed {
+	if c.Display = opts.Display; opts.Headed && c.Display == "" {
 		display, stop, err := StartXvfb()
 		if err != nil {
 			return err
 		}
 		c.onClose(stop)
 		c.Display = display
-		cmd.Env = append(cmd.Env, "DISPLAY="+display)
+	}
+	if c.Display != "" {
+		cmd.Env = append(cmd.Env, "DISPLAY="+c.Display)
 	} else {
 		cmd.Args = append(cmd.Args, "--headless", "--screen-info={1920x1080}")
 	}

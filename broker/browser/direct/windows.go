@@ -76,11 +76,8 @@ type bounds struct {
 func (b *Browser) PlaceWindow(ctx context.Context, window browser.WindowID, to browser.Placement) (browser.Placement, error) {
 	id := json.Number(window)
 	if to != (browser.Placement{}) {
-		// Chrome changes a window's bounds or state only from the normal state.
-		for _, step := range []bounds{{State: "normal"}, bounds(to)} {
-			if err := b.send(ctx, "Browser.setWindowBounds", object{"windowId": id, "bounds": step}, nil); err != nil {
-				return browser.Placement{}, err
-			}
+		if err := b.send(ctx, "Browser.setWindowBounds", object{"windowId": id, "bounds": bounds(to)}, nil); err != nil {
+			return browser.Placement{}, err
 		}
 	}
 	var now struct{ Bounds bounds }

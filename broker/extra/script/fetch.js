@@ -4,7 +4,7 @@
  *   maxBytes: number, timeout: number}} request
  */
 export default async function fetchWithCookies({ url, method, headers, body, maxBytes, timeout }) {
-  const request = new Request(url, { method, headers, body, credentials: "include" });
+  const request = new Request(url, { method, headers, body, credentials: 'include' });
   // The browser drops Cookie, Origin and their like without a word.
   const forbidden = Object.keys(headers).find((name) => !request.headers.has(name));
   if (forbidden) return { forbidden };
@@ -22,12 +22,12 @@ export default async function fetchWithCookies({ url, method, headers, body, max
     if (bytes > maxBytes) return { failure: `a body of over ${maxBytes >> 20} MiB` };
     const reader = new FileReader();
     reader.readAsDataURL(blob);
-    await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+    await new Promise((resolve) => reader.addEventListener('loadend', resolve));
     return {
       status: response.status,
       url: response.url,
-      type: response.headers.get("content-type") ?? "",
-      body: String(reader.result).split(",")[1] ?? "",
+      type: response.headers.get('content-type') ?? '',
+      body: String(reader.result).split(',')[1] ?? '',
     };
   } catch (error) {
     return { failure: String(error) };

@@ -19,7 +19,7 @@ export default async function indexeddb({ database, store, find, limit }) {
   /** @param {unknown} whole */
   const show = (whole) =>
     JSON.stringify(whole, (_, value) => {
-      if (typeof value === "bigint") return String(value);
+      if (typeof value === 'bigint') return String(value);
       if (value instanceof Map || value instanceof Set) return [...value];
       if (value instanceof Blob) return `(${value.size} bytes)`;
       return value instanceof ArrayBuffer || ArrayBuffer.isView(value) ? `(${value.byteLength} bytes)` : value;
@@ -46,7 +46,7 @@ export default async function indexeddb({ database, store, find, limit }) {
         lines.push(line);
         characters += line.length;
       }
-      if (characters > maxCharacters) throw new RangeError("these records are over 8 MB; lower the limit");
+      if (characters > maxCharacters) throw new RangeError('these records are over 8 MB; lower the limit');
       cursor.continue();
     }
     return lines;
@@ -54,7 +54,7 @@ export default async function indexeddb({ database, store, find, limit }) {
 
   // Opening a database that is not there would create it.
   const names = (await indexedDB.databases())
-    .map(({ name }) => name ?? "")
+    .map(({ name }) => name ?? '')
     .filter((name) => !database || name === database);
   if (database && names.length === 0) throw new Error(`there is no database ${database}`);
   const lines = [];

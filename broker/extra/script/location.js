@@ -5,8 +5,8 @@
 export default function emulateLocation(place) {
   const { geolocation, permissions } = navigator;
   if (!place) {
-    for (const name of ["getCurrentPosition", "watchPosition"]) Reflect.deleteProperty(geolocation, name);
-    Reflect.deleteProperty(permissions, "query");
+    for (const name of ['getCurrentPosition', 'watchPosition']) Reflect.deleteProperty(geolocation, name);
+    Reflect.deleteProperty(permissions, 'query');
     return;
   }
   const coords = { ...place, accuracy: 10, altitude: null, altitudeAccuracy: null, heading: null, speed: null };
@@ -17,6 +17,6 @@ export default function emulateLocation(place) {
   const query = permissions.query.bind(permissions);
   permissions.query = async (permission) => {
     const status = await query(permission);
-    return permission.name === "geolocation" ? Object.defineProperty(status, "state", { value: "granted" }) : status;
+    return permission.name === 'geolocation' ? Object.defineProperty(status, 'state', { value: 'granted' }) : status;
   };
 }

@@ -1,6 +1,6 @@
 /** The message handlers of the scripts that agents put into this document and world. */
 export default function mailbox() {
-  const key = Symbol.for("tabwarden.mailbox");
+  const key = Symbol.for('tabwarden.mailbox');
   /** @type {Map<string, (data: unknown) => unknown>} */
   const handlers = Reflect.get(globalThis, key) ?? new Map();
 
@@ -24,7 +24,7 @@ export default function mailbox() {
      */
     async deliver(name, data) {
       const handler = handlers.get(name);
-      return handler ? (JSON.stringify(await handler(parse(data))) ?? "null") : "";
+      return handler ? (JSON.stringify(await handler(parse(data))) ?? 'null') : '';
     },
   };
 }

@@ -4,8 +4,9 @@
  */
 export default function passages(wanted) {
   const [most, around] = [3, 60];
-  const text = (document.body?.innerText ?? "").replace(/\s+/g, " ");
-  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, " "), "gi");
+  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text is wanted, not scripts or hidden text
+  const text = (document.body?.innerText ?? '').replace(/\s+/g, ' ');
+  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, ' '), 'gi');
   const found = [];
   for (let match = pattern.exec(text); match && found.length < most; match = pattern.exec(text)) {
     pattern.lastIndex += around;

@@ -96,6 +96,7 @@ func (s *shell) root() *cobra.Command {
 			[]*cobra.Command{s.confirmCommand(), s.clientsCommand(), s.rulesCommand(), s.auditCommand(), s.remoteCommand()})},
 		{"Open and read:", s.pageCommands()},
 		{"Act:", s.stepCommands()},
+		{"More tools:", s.moreCommands()},
 		{"Script:", []*cobra.Command{s.toolsCommand(), s.callCommand(), s.batchCommand(), s.replCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

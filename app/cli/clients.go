@@ -22,9 +22,10 @@ func (s *shell) clientsCommand() *cobra.Command {
 	})
 	give.Flags().BoolVar(&grant.Scripts, "scripts", false, "include scripts and raw CDP")
 	give.Flags().BoolVar(&grant.Data, "data", false, "include cookies, storage, history and bookmarks")
-	revoke := s.command("revoke CLIENT [PROFILE]", "Take one grant away, or with none named shut the client out", cobra.RangeArgs(1, 2),
+	var revoke *cobra.Command
+	revoke = s.command("revoke CLIENT [PROFILE]", "Take one grant away, or with none named shut the client out", cobra.RangeArgs(1, 2),
 		func(ctx context.Context, args []string) error {
-			if len(args) == 1 && grant == (control.Grant{}) {
+			if len(args) == 1 && !revoke.Flags().Changed("profile") && !revoke.Flags().Changed("group") {
 				return change(ctx, s, control.RevokeClient, control.Name{Name: args[0]}, "%s is shut out until: tabwarden clients add %q", args[0], args[0])
 			}
 			if err := s.completeGrant(ctx, &grant, args); err != nil {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tabwarden/app/cli/skill"
 	"tabwarden/broker/control"
 	"tabwarden/installer/mcpconfig"
+	"tabwarden/installer/skill"
 )
 
 func (s *shell) configCommand() *cobra.Command {

@@ -68,13 +68,13 @@ func (p player) record(ctx context.Context, act model.ActArgs) error {
 		slowed = append(slowed, model.Step{Do: "wait", MS: 600}, step)
 	}
 	act.Steps = append(slowed, model.Step{Do: "wait", MS: 2000})
-	if _, err := p.session.Call(ctx, "browser_record", map[string]any{"action": "start_gif", "tab": act.Tab, "width": 900}); err != nil {
+	if _, err := p.session.Call(ctx, "browser_record", model.RecordArgs{Action: "start_gif", Tab: act.Tab, Width: 900}); err != nil {
 		return err
 	}
 	if _, err := p.call(ctx, "browser_act", act); err != nil {
 		return err
 	}
-	if _, err := p.session.Call(ctx, "browser_record", map[string]any{"action": "stop_gif", "tab": act.Tab, "save_as": gifName}); err != nil {
+	if _, err := p.session.Call(ctx, "browser_record", model.RecordArgs{Action: "stop_gif", Tab: act.Tab, SaveAs: gifName}); err != nil {
 		return err
 	}
 	gif, err := os.ReadFile(filepath.Join(p.exchange, gifName))

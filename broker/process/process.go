@@ -4,6 +4,7 @@ package process
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"tabwarden/broker/model"
 )
@@ -25,4 +26,9 @@ func Sibling(name string) (string, error) {
 		return "", model.Fail(model.NotFound, "%s is missing. Keep %s and %s in one folder, or install Tabwarden again.", path, Console, Tray)
 	}
 	return path, nil
+}
+
+// HasDisplay reports whether the programs that we start can open windows.
+func HasDisplay() bool {
+	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }

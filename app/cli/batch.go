@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,9 @@ func (s *shell) readList(ctx context.Context, argument string) (entries []json.R
 	if err != nil {
 		return nil, err
 	}
+	// A list copied from a chat comes in a Markdown fence. Blanking that keeps the line numbers.
+	text = regexp.MustCompile(`\r\n?`).ReplaceAllString(text, "\n")
+	text = regexp.MustCompile("(?m)^```.*").ReplaceAllString(text, "")
 	whole, wholeErr := standardJSON(text)
 	if wholeErr == nil {
 		if json.Unmarshal(whole, &entries) != nil {

@@ -31,6 +31,8 @@ type shell struct {
 	broker *client.Client
 	// parsed is set once a command runs. Any failure before that is wrong usage.
 	parsed bool
+	// resolved is the profile name that was last looked up.
+	resolved string
 	// lastTab is the tab of the latest reply.
 	lastTab string
 }

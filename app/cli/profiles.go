@@ -69,12 +69,15 @@ func (s *shell) onProfile(use, short string, run func(ctx context.Context, name 
 
 // resolveProfile replaces a name or a unique prefix with the profile's name. It leaves "" alone.
 func (s *shell) resolveProfile(ctx context.Context, name *string) error {
-	if *name == "" {
+	if *name == "" || *name == s.resolved {
 		return nil
 	}
 	state, err := s.state(ctx)
-	if err == nil {
-		*name, err = matchProfile(state.Profiles, *name)
+	if err != nil {
+		return err
+	}
+	if s.resolved, err = matchProfile(state.Profiles, *name); err == nil {
+		*name = s.resolved
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"tabwarden/broker/client"
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
+	"tabwarden/broker/process"
 	"tabwarden/broker/profiles"
 	"tabwarden/native"
 )
@@ -81,7 +82,7 @@ func Run(ctx context.Context, options Options) (received string, err error) {
 	if _, err := agent.Initialize(ctx, hello); err != nil {
 		return "", err
 	}
-	options.Paced = options.Paced && profiles.HasDisplay()
+	options.Paced = options.Paced && process.HasDisplay()
 	p := player{Options: options, session: &client.Session{Transport: agent.CallTool}, exchange: throwaway.Exchange()}
 	if err := p.play(ctx, site.url); err != nil {
 		return "", err

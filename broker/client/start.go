@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -76,7 +75,7 @@ func startAndConnect(ctx context.Context, h home.Home, commands []*exec.Cmd) (*C
 
 func launchers(program string) []*exec.Cmd {
 	serve := exec.Command(program, "serve")
-	if runtime.GOOS != "windows" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+	if !process.HasDisplay() {
 		return []*exec.Cmd{serve}
 	}
 	for _, candidate := range []string{filepath.Join(filepath.Dir(serve.Path), process.Tray), process.Tray} {

@@ -2,53 +2,144 @@ package page
 
 import (
 	"context"
+	"slices"
+	"sync"
+	"time"
 
 	"tabwarden/broker/browser"
-	"tabwarden/broker/model"
 )
 
-// Page is one tab. It is safe for concurrent use.
-type Page struct{}
+// maxNews bounds the lines that wait for the next reply. The oldest go first.
+const maxNews = 20
 
-// New makes the Page of a tab.
-func New(_ browser.Tab, _ Host, _ int) *Page { return &Page{} }
+// Page is one tab. It is safe for concurrent use; its caller runs one mutation at a time.
+type Page struct {
+	tab           browser.Tab
+	host          Host
+	stopListening func()
+	// life ends with Close, and with it all that runs in the background.
+	life context.Context
+	end  context.CancelFunc
 
-func unsupported() error { return model.Fail(model.Unsupported, "This is not built yet.") }
+	// numbering is held during a call that may hand out refs, and guards nextRef.
+	numbering chan struct{}
+	nextRef   int
 
-// CheckSteps refuses what can be refused without a browser.
-func CheckSteps(_ []model.Step) error { return nil }
-
-// Navigate opens a URL, or goes back, forward or reloads.
-func (p *Page) Navigate(context.Context, Call, string) (Result, error) {
-	return Result{}, unsupported()
+	// mu guards the fields below. It is never held while waiting for the browser.
+	mu sync.Mutex
+	// changed is closed and replaced after every event.
+	changed    chan struct{}
+	attachment *attachment
+	url, title string
+	news       []string
+	// seen is the tree as the agent last saw it, which an act's changes are measured from.
+	seen  *view
+	cuts  []cut
+	mocks mocks
+	// effects gathers what the running call sets off. It is nil between calls.
+	effects   *effects
+	lastActed time.Time
+	lastInput int
 }
 
-// Read reads the page.
-func (p *Page) Read(context.Context, Call, model.ReadArgs) (Result, error) {
-	return Result{}, unsupported()
+// New makes the Page of a tab, whose refs go on from nextRef. It attaches when it is first used.
+func New(tab browser.Tab, host Host, nextRef int) *Page {
+	p := &Page{
+		tab:        tab,
+		host:       host,
+		numbering:  make(chan struct{}, 1),
+		nextRef:    max(nextRef, 1),
+		changed:    make(chan struct{}),
+		attachment: newAttachment(),
+	}
+	p.life, p.end = context.WithCancel(context.Background())
+	p.stopListening = tab.Listen(p.hear)
+	return p
 }
 
-// Act runs steps.
-func (p *Page) Act(context.Context, Call, model.ActArgs) (Result, error) {
-	return Result{}, unsupported()
+// Prepare attaches and sets up, for a caller that sends commands of its own: site rules are
+// enforced, and a hidden tab is painted until Rest.
+func (p *Page) Prepare(ctx context.Context) error {
+	if err := p.attach(ctx); err != nil {
+		return err
+	}
+	p.hold(painting, forever)
+	return nil
 }
 
-// Evaluate runs a script.
-func (p *Page) Evaluate(context.Context, Call, model.EvaluateArgs) (Result, error) {
-	return Result{}, unsupported()
+// Rest detaches, which removes Chrome's debugging bar. Refs stay good.
+func (p *Page) Rest(ctx context.Context) {
+	// Only the attachment that saw a dialog open can answer it.
+	if p.openDialog() == nil {
+		_ = p.tab.Detach(ctx) // A tab that is gone is detached already.
+	}
 }
 
-// Prepare attaches and sets up.
-func (p *Page) Prepare(context.Context) error { return nil }
+// Close stops listening and ends what runs in the background.
+func (p *Page) Close() {
+	p.stopListening()
+	p.end()
+}
 
-// TakeNews returns the news.
-func (p *Page) TakeNews() []string { return nil }
+// TakeNews returns what has happened since it was last called, as escaped lines.
+func (p *Page) TakeNews() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	news := p.news
+	p.news = nil
+	if dialog := p.attachment.dialog; dialog != nil {
+		news = append(news, dialog.String()+" is open; answer it with a dialog step")
+	}
+	return news
+}
 
-// RulesChanged asks the host again.
-func (p *Page) RulesChanged() {}
+// addNews needs p.mu.
+func (p *Page) addNews(line string) {
+	if !slices.Contains(p.news, line) {
+		p.news = append(p.news[max(0, len(p.news)-maxNews+1):], line)
+	}
+}
 
-// Rest detaches.
-func (p *Page) Rest(context.Context) {}
+// update changes the Page's state and wakes those who wait for it.
+func (p *Page) update(change func(a *attachment)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(p.attachment)
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
 
-// Close stops listening.
-func (p *Page) Close() {}
+// inspectState reads the Page's state.
+func inspectState[T any](p *Page, read func(a *attachment) T) T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return read(p.attachment)
+}
+
+// waitUntil waits for a state of the Page, and reports whether it came in time.
+func (p *Page) waitUntil(ctx context.Context, limit time.Duration, holds func(a *attachment) bool) bool {
+	timeout := time.NewTimer(limit)
+	defer timeout.Stop()
+	for {
+		p.mu.Lock()
+		held, changed := holds(p.attachment), p.changed
+		p.mu.Unlock()
+		if held {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-timeout.C:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// result makes a Result with the tab's URL and title.
+func (p *Page) result(body string) Result {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Result{URL: p.url, Title: p.title, Body: body}
+}

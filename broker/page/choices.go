@@ -1,0 +1,80 @@
+package page
+
+import (
+	"context"
+	"time"
+
+	"tabwarden/broker/model"
+)
+
+// optionPatience is how long an opened list gets to show an option before the option is searched for.
+const optionPatience = 400 * time.Millisecond
+
+func (r *run) toggle(ctx context.Context, checked bool) error {
+	if err := r.clickOn(ctx, r.locate, "aimToggle", object{"checked": checked}); err != nil || !r.begun {
+		return err
+	}
+	return r.confirm(ctx, verdict{})
+}
+
+func (r *run) choose(ctx context.Context) error {
+	options := r.step.Values
+	if r.step.Text != nil {
+		options = []string{*r.step.Text}
+	}
+	var list aim
+	err := r.withTarget(ctx, r.locate, "aimList", object{"options": options}, func(a aim) error {
+		if list = a; a.Kind != "native" {
+			return nil
+		}
+		return r.apply(ctx, a, nil, "chooseOptions", a.element.ref, options)
+	})
+	if err != nil {
+		return err
+	}
+	if list.Kind == "native" {
+		return r.confirm(ctx, verdict{})
+	}
+	for i, option := range options {
+		if err := r.chooseScripted(ctx, list, option, i > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chooseScripted picks an option of a list that the page draws itself, as a person would.
+func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBeOpen bool) error {
+	theList := func(context.Context) (element, error) { return list.element, nil }
+	theOption := func(ctx context.Context) (element, error) {
+		return r.p.findOne(ctx, list.element.frame, "the option "+Quote(option), "findOption", option)
+	}
+	shown := func(patience time.Duration) error {
+		return r.retry(ctx, patience, func(int) error {
+			_, err := theOption(ctx)
+			return err
+		})
+	}
+	if list.Kind == "suggesting" {
+		_, err := r.fillWith(ctx, theList, option, false)
+		return err
+	}
+	if list.Kind == "closed" && (!mayBeOpen || shown(0) != nil) {
+		if err := r.clickOn(ctx, theList, "aimPointer", nil); err != nil {
+			return err
+		}
+	}
+	if list.Searchable && shown(optionPatience) != nil {
+		if _, err := r.fillWith(ctx, theList, option, false); err != nil {
+			return err
+		}
+	}
+	err := r.clickOn(ctx, theOption, "aimOption", nil)
+	if model.HasCode(err, model.TargetNotFound) {
+		return model.Fail(model.OptionNotFound, "%s shows no option %s. Choose one that it does show, or scroll its list.", list.Label, Quote(option))
+	}
+	if err != nil {
+		return err
+	}
+	return r.confirm(ctx, verdict{})
+}

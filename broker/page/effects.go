@@ -1,0 +1,100 @@
+package page
+
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tabwarden/broker/browser"
+)
+
+// effects is what one call has set off. Page.mu guards it. Between calls it is nil, and hears nothing.
+type effects struct {
+	began time.Time
+	// acted is set for a call that sends input, and delivering while it does.
+	acted, delivering bool
+	// verdict is the script's last word on the input under way.
+	verdict verdict
+
+	requests map[string]*request
+	// repeats counts, by kind, the requests that have ended. One that keeps coming back is polling.
+	repeats map[string]int
+	// answered is set when a request ends, until the page has been looked at again.
+	answered bool
+	// failure is why a navigation that the call caused did not happen.
+	failure error
+
+	// Chrome announces a new tab in one or both of two ways.
+	windowsOpened, tabsRequested int
+	chooser                      *chooser
+	// drag is the data of a drag that the page has begun.
+	drag gjson.Result
+	// saveAs is where the next download goes.
+	saveAs    string
+	downloads []*download
+}
+
+// chooser is a file dialog that the page asked for.
+type chooser struct {
+	frameID string
+	input   int64
+}
+
+// watchEffects begins to gather a call's effects. The caller ends that with stop.
+func (p *Page) watchEffects() (e *effects, stop func()) {
+	e = &effects{began: time.Now(), requests: map[string]*request{}, repeats: map[string]int{}}
+	p.update(func(a *attachment) {
+		// What is open already is a long poll, and so is whatever takes its place.
+		for _, kind := range a.traffic.open {
+			e.repeats[kind] = pollingAfter
+		}
+		p.effects = e
+	})
+	return e, func() {
+		p.update(func(*attachment) {
+			if p.effects == e {
+				p.effects = nil
+			}
+			p.lastActed = time.Now()
+		})
+	}
+}
+
+func (e *effects) hear(event browser.Event, params gjson.Result) {
+	if e == nil {
+		return
+	}
+	switch event.Method {
+	case "Page.windowOpen":
+		e.windowsOpened++
+	case "Page.frameRequestedNavigation":
+		if params.Get("disposition").Str != "download" {
+			e.tabsRequested++
+		}
+	case "Page.fileChooserOpened":
+		e.chooser = &chooser{frameID: params.Get("frameId").Str, input: params.Get("backendNodeId").Int()}
+	case "Input.dragIntercepted":
+		e.drag = params.Get("data")
+	}
+}
+
+func (e *effects) hearVerdict(detail gjson.Result) {
+	if e != nil && int(detail.Get("id").Int()) == e.verdict.ID {
+		e.verdict.State, e.verdict.Note, e.verdict.Calm = detail.Get("state").Str, detail.Get("note").Str, detail.Get("calm").Bool()
+	}
+}
+
+func (e *effects) endRequest(id string) {
+	if e == nil || e.requests[id] == nil {
+		return
+	}
+	e.repeats[e.requests[id].kind]++
+	e.answered = true
+	delete(e.requests, id)
+}
+
+func (e *effects) takeChooser() *chooser {
+	taken := e.chooser
+	e.chooser = nil
+	return taken
+}

@@ -1,0 +1,368 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"tabwarden/broker/browser"
+	"tabwarden/broker/model"
+)
+
+// aim is the script's word that an element is ready for input.
+type aim struct {
+	// Kind says what sort of element it is, where the step depends on that.
+	Kind string
+	// Label is the element in words.
+	Label      string
+	Point      *point
+	Activates  Target
+	Searchable bool
+	// Concludes is set if the script knows the input's last event, and so sends its verdict unasked.
+	Concludes bool
+
+	element element
+	// id names this try at input.
+	id int
+}
+
+// verdict is the script's word on what became of input.
+type verdict struct {
+	ID          int
+	State, Note string
+	// Calm is set if the input left no timer, frame or transition pending.
+	Calm bool
+}
+
+// The states of a verdict.
+const (
+	// arrived is not final: the first event has reached the target.
+	arrived = "arrived"
+	done    = "done"
+	// missed input was stopped before the page saw it, and unseen input was dropped by Chrome.
+	missed = "missed"
+	unseen = "unseen"
+	// failed input reached the target without the effect that it should have.
+	failed = "failed"
+)
+
+// approval is what the person saw when they allowed a step.
+type approval struct {
+	document document
+	ref      int
+	target   Target
+}
+
+// locator finds a step's element. It is asked again for each try.
+type locator func(ctx context.Context) (element, error)
+
+const (
+	defaultTimeout = 3 * time.Second
+	// verdictPatience is how long the script gets to send its verdict before it is asked for it.
+	verdictPatience = 25 * time.Millisecond
+	// effectPatience is how long a page that draws later than it hears gets to show an effect.
+	effectPatience = 600 * time.Millisecond
+)
+
+var errNoVerdict = model.Fail(model.Interrupted, "The page changed before the input was seen.")
+
+func (r *run) timeout() time.Duration {
+	if r.step.TimeoutMS != nil {
+		return time.Duration(*r.step.TimeoutMS) * time.Millisecond
+	}
+	return defaultTimeout
+}
+
+// locate finds the element that the step names, or else the focused one.
+func (r *run) locate(ctx context.Context) (element, error) {
+	switch step := r.step; {
+	case step.Ref != "":
+		// Most refs are the top frame's, and aiming says so if this one is not.
+		ref, err := parseRef(step.Ref)
+		return element{frame: topFrame, ref: ref}, err
+	case step.Name != "":
+		return r.p.findName(ctx, step.Name, step.Do)
+	case step.Selector != "":
+		return r.p.findSelector(ctx, step.Selector)
+	case step.X != nil:
+		at, err := r.p.observedPoint(ctx, r.observation, *step.X, *step.Y)
+		if err != nil {
+			return element{}, err
+		}
+		return r.p.findAt(ctx, at)
+	}
+	return r.p.findFocus(ctx)
+}
+
+// retry tries until the step's time is up, for as long as waiting may help.
+func (r *run) retry(ctx context.Context, limit time.Duration, try func(attempt int) error) error {
+	deadline := time.Now().Add(limit)
+	for attempt := 0; ; attempt++ {
+		err := try(attempt)
+		refused, isRefusal := errors.AsType[*refusal](err)
+		switch {
+		case err == nil || r.doubt:
+			return err
+		case isDocumentGone(err):
+		case !isRefusal || refused.Final || (refused.Code == model.StaleRef && r.step.Ref != ""):
+			return err
+		}
+		// Even with no time to wait, scrolling gets its few tries.
+		if time.Now().After(deadline) && attempt >= 3 {
+			return err
+		}
+		r.p.keepPainting()
+		pause(ctx, attempt)
+		if err := r.proceed(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// newTry names a try at input, whose verdict starts in this state.
+func (r *run) newTry(state string) (id int) {
+	r.p.update(func(*attachment) {
+		r.p.lastInput++
+		id = r.p.lastInput
+		r.effects.verdict = verdict{ID: id, State: state}
+	})
+	return id
+}
+
+// aimAt has the script get an element ready for input, with the method that suits the step.
+func (r *run) aimAt(ctx context.Context, locate locator, attempt int, method string, intent object) (a aim, err error) {
+	if a.element, err = locate(ctx); err != nil {
+		return a, err
+	}
+	a.id = r.newTry("")
+	full := object{"id": a.id, "attempt": attempt, "point": a.element.point}
+	maps.Copy(full, intent)
+	err = r.p.call(ctx, a.element.frame, &a, method, a.element.ref, full)
+	if model.HasCode(err, unknownRef) {
+		if a.element, err = r.p.findRef(ctx, refText(a.element.ref)); err == nil {
+			r.p.keepPainting()
+			err = r.p.call(ctx, a.element.frame, &a, method, a.element.ref, full)
+		}
+	}
+	return a, err
+}
+
+// withTarget waits for the element to be usable, has the step approved, and then acts. If act
+// returns a refusal, it has had no effect and all is tried again.
+func (r *run) withTarget(ctx context.Context, locate locator, method string, intent object, act func(aim) error) error {
+	for {
+		asked := false
+		err := r.retry(ctx, r.timeout(), func(attempt int) error {
+			a, err := r.aimAt(ctx, locate, attempt, method, intent)
+			if err != nil {
+				return err
+			}
+			if asked, err = r.approveAim(ctx, a); err == nil && !asked {
+				err = act(a)
+			}
+			if err != nil || asked {
+				r.disarm(a)
+			}
+			return err
+		})
+		if err != nil || !asked {
+			return err
+		}
+	}
+}
+
+// disarm ends the script's guards for a try, so that they stand in nobody's way.
+func (r *run) disarm(a aim) {
+	for f := a.element.frame; f != nil; f = f.parent {
+		if w := inspectState(r.p, func(at *attachment) *world { return at.worlds[at.idOf(f)] }); w != nil {
+			r.p.postCall(w, 0, "conclude", []any{a.id})
+		}
+	}
+}
+
+// approveAim reports whether the person was asked, after which the page must be looked at again.
+func (r *run) approveAim(ctx context.Context, a aim) (asked bool, err error) {
+	now := approval{r.p.document(), a.element.ref, a.Activates}
+	if r.approved != nil && !r.begun {
+		if *r.approved != now {
+			return false, model.Fail(model.StaleRef, "The page changed while the person was being asked. Read it again, and ask anew.")
+		}
+		return false, nil
+	}
+	if r.approved != nil && r.approved.target == now.target {
+		return false, nil
+	}
+	if asked, err = r.approve(ctx, a.Activates); asked {
+		r.approved = &now
+	}
+	return asked, err
+}
+
+// approve asks the Call. A step that acts several times has its confirm asked only once.
+func (r *run) approve(ctx context.Context, target Target) (asked bool, err error) {
+	step := r.step
+	if r.begun {
+		step.Confirm = ""
+	}
+	return r.call.Approve(ctx, step, target)
+}
+
+// begin is called just before anything takes effect.
+func (r *run) begin() error {
+	if !r.begun {
+		if err := r.call.Begin(r.index); err != nil {
+			return err
+		}
+	}
+	r.p.hold(fileChoosers, linger)
+	r.p.update(func(*attachment) { r.effects.acted = true })
+	r.begun, r.doubt, r.calm, r.waited = true, true, false, false
+	return nil
+}
+
+func (r *run) setDelivering(delivering bool) {
+	r.p.update(func(*attachment) { r.effects.delivering = delivering })
+}
+
+// beforeInput is called with the element that is about to get input, once it is aimed at. For
+// pointer input, at is in the top viewport; otherwise it is nil.
+func (r *run) beforeInput(_ context.Context, _ aim, _ *point) error {
+	if err := r.p.blocked(); err != nil {
+		return err
+	}
+	return r.begin()
+}
+
+// dispatch sends input events together, since a hidden tab answers a lone mouse move only with its
+// next frame, and waits until the page has handled them.
+func (r *run) dispatch(ctx context.Context, events ...browser.Command) error {
+	sent := make([]browser.Pending, len(events))
+	for i, event := range events {
+		sent[i] = r.p.tab.Start(event)
+	}
+	for i, pending := range sent {
+		if _, err := r.p.await(ctx, pending); err != nil {
+			unsent := errors.Is(err, browser.ErrNotSent) || errors.Is(err, browser.ErrTabGone) || errors.Is(err, browser.ErrForeignFrame)
+			r.doubt = r.doubt && (i > 0 || !unsent)
+			return err
+		}
+	}
+	return nil
+}
+
+// deliver sends input to an element that is aimed at, and finds out what became of it.
+func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) (verdict, error) {
+	if err := r.beforeInput(ctx, a, at); err != nil {
+		return verdict{}, err
+	}
+	r.frame = a.element.frame
+	r.setDelivering(true)
+	defer r.setDelivering(false)
+	v, err := r.judge(ctx, a, send())
+	if err != nil {
+		return v, err
+	}
+	r.doubt, r.calm = false, v.Calm
+	switch v.State {
+	case missed:
+		return v, refuse(model.NotStable, "The input was held back, because %s. Try again.", maskCards(v.Note))
+	case unseen:
+		return v, refuse(model.NotApplied, "The input did not reach %s. Try again, or show the tab with browser_tabs.", a.Label)
+	}
+	return v, nil
+}
+
+// judge gets the verdict on input whose sending ended with sendErr.
+func (r *run) judge(ctx context.Context, a aim, sendErr error) (v verdict, err error) {
+	final := func(*attachment) bool {
+		v = r.effects.verdict
+		return v.State != "" && v.State != arrived
+	}
+	if err = sendErr; err == nil {
+		if a.Concludes && r.p.waitUntil(ctx, verdictPatience, final) {
+			return v, nil
+		}
+		var asked verdict
+		if err = r.p.call(ctx, a.element.frame, &asked, "concludeLater", a.id); err == nil && asked.State != "unknown" {
+			return asked, nil
+		}
+	}
+	// A dialog, a navigation or the tab's closing keeps the script from saying more. If the input
+	// had arrived by then, that was its effect.
+	if inspectState(r.p, final) {
+		return v, nil
+	}
+	if v.State == arrived && (err == nil || isDocumentGone(err) || model.HasCode(err, model.DialogOpen) || r.leftPage(ctx, err)) {
+		return verdict{State: done}, nil
+	}
+	return v, cmp.Or(err, error(errNoVerdict))
+}
+
+// leftPage reports whether an error comes of the tab's having closed or begun to navigate.
+func (r *run) leftPage(ctx context.Context, err error) bool {
+	if errors.Is(err, errUnresponsive) {
+		return inspectState(r.p, func(a *attachment) bool { return a.loads[a.topID] != nil })
+	}
+	return model.HasCode(r.p.explain(ctx, err), model.TabClosed)
+}
+
+// apply has the script itself make a change that no input event could.
+func (r *run) apply(ctx context.Context, a aim, out any, method string, args ...any) error {
+	if err := r.beforeInput(ctx, a, nil); err != nil {
+		return err
+	}
+	r.frame = a.element.frame
+	r.setDelivering(true)
+	defer r.setDelivering(false)
+	err := r.p.call(ctx, a.element.frame, out, method, args...)
+	if _, refused := errors.AsType[*refusal](err); refused || err == nil {
+		r.doubt = false
+	}
+	// The page's handlers ran, or there would be no dialog.
+	if model.HasCode(err, model.DialogOpen) {
+		r.doubt, err = false, nil
+	}
+	return err
+}
+
+// confirm reads the step's effect back, giving the page a moment if the first verdict is not good.
+func (r *run) confirm(ctx context.Context, v verdict) error {
+	deadline := time.Now().Add(effectPatience)
+	for attempt := 0; v.State != done; attempt++ {
+		if v.State == failed {
+			if time.Now().After(deadline) && !r.stirred() || time.Since(deadline) > settleLimit {
+				return notApplied(v)
+			}
+			r.p.keepPainting()
+			pause(ctx, attempt)
+		}
+		v = verdict{}
+		err := r.p.call(ctx, r.frame, &v, "readBack")
+		if isDocumentGone(err) || model.HasCode(err, model.DialogOpen) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if v.Note != "" {
+		r.note("%s", v.Note)
+	}
+	r.readsBack = true
+	return nil
+}
+
+// readBackAgain catches a page that took a value and then, a moment later, put the old one back.
+func (r *run) readBackAgain(ctx context.Context) error {
+	var v verdict
+	if err := r.p.call(ctx, r.frame, &v, "readBack"); err != nil || v.State != failed {
+		return nil
+	}
+	return notApplied(v)
+}
+
+func notApplied(v verdict) error {
+	return model.Fail(model.NotApplied, "The page got the input, but %s. Read the page for why before trying again.", escapeRefs(maskCards(v.Note)))
+}

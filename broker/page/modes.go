@@ -1,0 +1,72 @@
+package page
+
+import (
+	"time"
+
+	"tabwarden/broker/browser"
+)
+
+// mode is a state of the tab that has a cost, and so lasts only a little longer than the need for it.
+type mode struct {
+	on, off browser.Command
+	// inFrames is set if cross-site frames need the commands too.
+	inFrames bool
+}
+
+var (
+	// painting keeps frames coming in a hidden tab, which otherwise gets one a second.
+	painting = &mode{
+		on:  browser.Command{Method: "Page.startScreencast", Params: object{"maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000}},
+		off: browser.Command{Method: "Page.stopScreencast"},
+	}
+	// fileChoosers keeps a click from opening a file dialog on the person's screen.
+	fileChoosers = &mode{
+		on:       browser.Command{Method: "Page.setInterceptFileChooserDialog", Params: object{"enabled": true}},
+		off:      browser.Command{Method: "Page.setInterceptFileChooserDialog", Params: object{"enabled": false}},
+		inFrames: true,
+	}
+)
+
+const (
+	// linger is how long a mode outlasts its last use.
+	linger  = 3 * time.Second
+	forever = 24 * time.Hour
+)
+
+// keepPainting has the tab painted for the next few seconds, even while it is hidden.
+func (p *Page) keepPainting() { p.hold(painting, linger) }
+
+// hold turns a mode on, and off again once nobody has asked for it for that long.
+func (p *Page) hold(m *mode, duration time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	a := p.attachment
+	if a.ready == nil || a.permanent[m] {
+		return
+	}
+	a.permanent[m] = duration == forever
+	if earlier := a.held[m]; earlier != nil {
+		earlier.Stop()
+	} else {
+		p.switchMode(m, m.on)
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(duration, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if !a.ended && a.held[m] == timer && p.life.Err() == nil {
+			delete(a.held, m)
+			p.switchMode(m, m.off)
+		}
+	})
+	a.held[m] = timer
+}
+
+// switchMode needs p.mu.
+func (p *Page) switchMode(m *mode, command browser.Command) {
+	for _, command.Session = range p.attachment.allSessions() {
+		if command.Session == "" || m.inFrames {
+			p.tab.Start(command)
+		}
+	}
+}

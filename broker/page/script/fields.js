@@ -1,0 +1,249 @@
+// Text and keys: focusing the target, and reading back what it took.
+import { activationOf, pointOn, requireEnabled } from './aim.js';
+import { expose, newPass, Refusal } from './api.js';
+import { focusedElement, isWithin, nearest, queryDeep } from './dom.js';
+import { armKeys, awaitFirstPaint } from './guard.js';
+import { isSecret } from './mask.js';
+import { describe, elementOf } from './refs.js';
+import { isControl, isEditor, roleOf } from './roles.js';
+import { quoted, shorten } from './text.js';
+import { checkedState, isReadOnly, PICKER_FORMATS, textIn } from './values.js';
+import { isDrawn } from './visible.js';
+import { attributeTask, beginWatch } from './watch.js';
+
+/** @import {Intent} from './aim.js' */
+/** @import {Verdict} from './guard.js' */
+
+const FIELD_SELECTOR = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
+
+/** Reads back the last step's effect. It is asked again after the page has settled. @type {() => Verdict} */
+let readBack = () => ({ state: 'done' });
+
+/** @param {() => Verdict} check */
+export function expectEffect(check) {
+  readBack = check;
+  return check;
+}
+
+/** The field that a label, a wrapper or a line of an editor stands for. @param {Element} element */
+export function fieldOf(element) {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (element.matches('input, textarea, select')) return element;
+  const editor = element instanceof HTMLElement && element.isContentEditable && nearest(element, isEditor);
+  if (editor) return editor;
+  const inner = queryDeep(FIELD_SELECTOR, element).filter(isDrawn);
+  return inner.length === 1 && element !== document.body ? inner[0] : element;
+}
+
+/** @param {Element} element */
+export function takesText(element) {
+  if (element instanceof HTMLInputElement) return /^(text|search|email|url|tel|password|number)$/.test(element.type);
+  return element instanceof HTMLTextAreaElement || isEditor(element);
+}
+
+/** Placeholders, icons and drawn stand-ins lie over fields without blocking them. @param {Element} field */
+export function isDecorationOf(field) {
+  return (/** @type {Element} */ cover) => {
+    const wrapper = field.parentElement?.parentElement?.parentElement ?? field.getRootNode();
+    const [own, other] = [field.getBoundingClientRect(), cover.getBoundingClientRect()];
+    const fits = own.width < 5 || own.height < 5 || other.height <= 2 * own.height + 20;
+    return (
+      fits &&
+      wrapper.contains(cover) &&
+      !nearest(cover, (each) => !isWithin(field, each) && /fixed|sticky/.test(getComputedStyle(each).position))
+    );
+  };
+}
+
+/** @param {Element} element */
+function giveFocus(element) {
+  beginWatch();
+  attributeTask();
+  if (!isWithin(focusedElement(), element)) /** @type {HTMLElement} */ (element).focus({ preventScroll: true });
+  newPass();
+  const focused = focusedElement();
+  if (isWithin(focused, element)) return;
+  const holder = focused && focused !== document.body ? `, which is on ${describe(focused)}` : '';
+  throw new Refusal(
+    'NOT_EDITABLE',
+    `${describe(element)} does not take the focus${holder}. Click it, then use a step with no target.`,
+  );
+}
+
+/** @param {Element} field */
+function requireWritable(field) {
+  requireEnabled(field);
+  if (isReadOnly(field))
+    throw new Refusal('NOT_EDITABLE', `${describe(field)} is read-only. Click it if it opens a picker.`);
+}
+
+/** Text without what a field's formatting adds or drops. @param {string} text */
+const essence = (text) =>
+  text
+    .normalize()
+    .replace(/[\s\p{P}\p{Sc}\u200b\ufeff+]/gu, '')
+    .toLowerCase();
+
+/** Whether a field shows the wanted text in its own format. @param {string} held @param {string} wanted */
+function isReformatted(held, wanted) {
+  const amount = Number(held.replace(/[\s,\p{Sc}%]/gu, '') || Number.NaN);
+  // Dropping the point or the sign of a number is no formatting.
+  if (/^-\d+$|^-?\d*\.\d+$/.test(wanted)) return amount === Number(wanted) || held.replace(',', '.') === wanted;
+  if (/^\d+$/.test(wanted) && /\.\d\d$/.test(held) && !Number.isNaN(amount)) return amount === Number(wanted);
+  return essence(wanted) !== '' && essence(held) === essence(wanted);
+}
+
+/** @param {Element} field */
+function holding(field) {
+  const held = textIn(field);
+  if (!held) return 'is empty';
+  return isSecret(field) ? `holds ${held.length} characters` : `holds ${quoted(shorten(held, 200))}`;
+}
+
+/** @param {Element} field @param {string} wanted @returns {Verdict} */
+function compareText(field, wanted) {
+  const held = textIn(field);
+  // Editors differ in how they keep spaces and paragraphs.
+  const spaced = (/** @type {string} */ text) =>
+    text
+      .replace(/[\u200b\ufeff]/g, '')
+      .replace(/\s*\n\s*/g, '\n')
+      .replace(/[^\S\n]+/g, ' ')
+      .trim();
+  if (held === wanted || (isEditor(field) && spaced(held) === spaced(wanted))) return { state: 'done' };
+  const note = `${describe(field)} ${holding(field)}`;
+  const exactOnly = field.matches('[type=password]');
+  return { state: !exactOnly && isReformatted(held, wanted) ? 'done' : 'failed', note };
+}
+
+/** Refuses text that the field could only take in part. @param {Element} field @param {string} text */
+function requireFit(field, text) {
+  /** @param {string} why */
+  const unfit = (why) => new Refusal('INVALID_ARGUMENT', `${describe(field)} ${why}`, true);
+  const limit = 'maxLength' in field ? Number(field.maxLength) : -1;
+  if (limit >= 0 && text.length > limit) {
+    throw unfit(
+      `takes at most ${limit} characters, not ${text.length}. ${limit === 1 ? 'Use a type step for a row of boxes.' : 'Shorten the text.'}`,
+    );
+  }
+  if (!(field instanceof HTMLInputElement)) return;
+  if (text.includes('\n'))
+    throw unfit('takes one line. Leave out the line break, and press Enter in a step of its own.');
+  if (field.type !== 'number' && !(field.type in PICKER_FORMATS)) return;
+  const trial = document.createElement('input');
+  for (const key of ['type', 'min', 'max', 'step']) trial.setAttribute(key, field.getAttribute(key) ?? '');
+  trial.value = text;
+  if (field.type === 'range' && Number(trial.value) !== Number(text))
+    throw unfit(`cannot be set to that. The nearest value is ${trial.value}.`);
+  const taken = field.type === 'color' ? trial.value === text.toLowerCase() : trial.value !== '' || text === '';
+  if (!taken) throw unfit(`takes a value such as ${PICKER_FORMATS[field.type] ?? '12.5'}. Write it that way.`);
+}
+
+/**
+ * Gets a field ready to have its text replaced. `kind` tells Go how to go on.
+ * @param {number} ref @param {Intent & {text: string, byKeys: boolean}} intent
+ */
+async function aimFill(ref, intent) {
+  await awaitFirstPaint();
+  const field = fieldOf(elementOf(ref));
+  const label = describe(field);
+  const isPicker = field instanceof HTMLInputElement && field.type in PICKER_FORMATS;
+  if (!takesText(field) && !isPicker) {
+    if (checkedState(field) !== null) return { kind: 'toggle', label };
+    if (/combobox|listbox/.test(roleOf(field))) return { kind: 'list', label };
+    throw new Refusal(
+      'WRONG_ELEMENT',
+      `${label} takes no text. Fill a field, or use click, press or upload on this.`,
+      true,
+    );
+  }
+  requireWritable(field);
+  requireFit(field, intent.text);
+  const point = await pointOn(field, intent, isDecorationOf(field));
+  giveFocus(field);
+  if (isPicker) return { kind: 'picker', label, point };
+  const check = expectEffect(() => compareText(field, intent.text));
+  if (!intent.text && !textIn(field).trim()) return { kind: 'unchanged', label };
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  const editor = isEditor(field);
+  const concludes = !editor && !intent.byKeys;
+  armKeys(field, intent.id, concludes ? 'input' : '', check);
+  return { kind: editor ? 'editor' : 'text', label, point, concludes };
+}
+
+/** Tells the page of a value that no key could have entered. @param {Element} field */
+export function announceChange(field) {
+  beginWatch();
+  attributeTask();
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Sets a date, a colour or a slider. @param {number} ref @param {string} text */
+function setPicker(ref, text) {
+  const field = /** @type {HTMLInputElement} */ (fieldOf(elementOf(ref)));
+  field.value = text;
+  const wanted = field.value;
+  expectEffect(() => compareText(field, wanted));
+  announceChange(field);
+}
+
+/** The control that Enter or Space would activate. @param {Element} focused @param {string} keys */
+function activatedBy(focused, keys) {
+  if (!takesText(focused))
+    return /[\n ]/.test(keys) && (isControl(focused) || focused.hasAttribute('tabindex')) ? focused : undefined;
+  if (!keys.includes('\n') || !(focused instanceof HTMLInputElement) || !focused.form) return undefined;
+  const buttons = /** @type {Document} */ (focused.getRootNode()).querySelectorAll('button, input');
+  const submit = [...buttons].find(
+    (each) => Reflect.get(each, 'form') === focused.form && /submit|image/.test(Reflect.get(each, 'type')),
+  );
+  return submit ?? focused;
+}
+
+/** Typed text is in the field, unless a key or the page has sent it on. @param {Element} field @param {string} text @returns {() => Verdict} */
+function typedCheck(field, text) {
+  const before = textIn(field);
+  return () => {
+    const held = textIn(field);
+    const sentOn = /[\n\t]/.test(text) || focusedElement() !== field;
+    const taken = held.includes(text) || (held !== before && essence(held).includes(essence(text)));
+    return sentOn || (taken && (held !== before || held === text))
+      ? { state: 'done' }
+      : { state: 'failed', note: `${describe(field)} ${holding(field)}` };
+  };
+}
+
+/**
+ * Gets an element ready for keys. `text` is what they would write, with a line break for Enter.
+ * @param {number} ref @param {Intent & {text: string, typing: boolean, atFocus: boolean}} intent
+ */
+async function aimKeys(ref, intent) {
+  await awaitFirstPaint();
+  const element = elementOf(ref);
+  const target = intent.atFocus || (isControl(element) && !intent.typing) ? element : fieldOf(element);
+  const label = describe(target);
+  if (intent.typing && takesText(target)) requireWritable(target);
+  let point;
+  if (!intent.atFocus && target !== document.body) {
+    requireEnabled(target);
+    point = await pointOn(target, intent, isDecorationOf(target));
+    const hadFocus = isWithin(focusedElement(), target);
+    giveFocus(target);
+    if (!hadFocus && takesText(target)) getSelection()?.modify('move', 'forward', 'documentboundary');
+  }
+  const check = expectEffect(
+    intent.typing && takesText(target) ? typedCheck(target, intent.text) : () => ({ state: 'done' }),
+  );
+  armKeys(target, intent.id, '', check);
+  const activated = activatedBy(target, intent.text);
+  return { kind: takesText(target) ? 'text' : 'other', label, point, activates: activated && activationOf(activated) };
+}
+
+/** @param {number} ref */
+function enterTarget(ref) {
+  const activated = activatedBy(elementOf(ref), '\n');
+  return activated && activationOf(activated);
+}
+
+expose({ aimFill, aimKeys, enterTarget, setPicker, readBack: () => readBack() });

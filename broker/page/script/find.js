@@ -1,0 +1,156 @@
+// Turns a step's target into refs. Go asks every frame, and wants exactly one best match.
+import { expose, Refusal } from './api.js';
+import { elementAt, focusedElement, isWithin, nearest, queryDeep } from './dom.js';
+import { frameKey, framePlacement } from './frames.js';
+import { noteForInspection } from './inspect.js';
+import { nameOf } from './names.js';
+import { itemsIn, outline } from './outline.js';
+import { describe, identify, refOf } from './refs.js';
+import { isControl } from './roles.js';
+import { quoted, tidy } from './text.js';
+import { shownValue } from './values.js';
+import { isDrawn, isShown } from './visible.js';
+
+/** @import {Point} from './frames.js' */
+/** @import {Part} from './outline.js' */
+
+const MATCHES_SHOWN = 5;
+/** The roles that a step is most likely meant for, where a name fits several things. @type {Record<string, RegExp>} */
+const SUITED_ROLES = {
+  fill: /textbox|searchbox|combobox|spinbutton|slider/,
+  type: /textbox|searchbox|combobox|spinbutton/,
+  select: /combobox|listbox/,
+  check: /checkbox|radio|switch/,
+  uncheck: /checkbox|switch/,
+};
+
+/** A lower rank is a better match. @param {Element[]} elements @param {number} rank @param {number[]} frames */
+function matches(elements, rank, frames) {
+  const first = elements.slice(0, MATCHES_SHOWN).map((element) => ({ ref: refOf(element), label: describe(element) }));
+  return { rank, count: elements.length, first, frames };
+}
+
+/** @param {string} text */
+const loosely = (text) => text.toLowerCase().replace(/^[\s*]+|[\s*:]+$/g, '');
+
+/** @param {string} name @param {string} step */
+function findByName(name, step) {
+  const wanted = tidy(name);
+  const { parts, modal } = outline();
+  const frames = itemsIn(parts, (item) => item.frame).map((item) => item.frame ?? 0);
+  const usable = itemsIn(parts, (item) => item.usable).map((item) => item.element);
+  const clipped = wanted.endsWith('…') && wanted.slice(0, -1);
+  /** @type {((name: string) => unknown)[]} */
+  const tests = [
+    (each) => each === wanted,
+    (each) => loosely(each) === loosely(wanted),
+    (each) => clipped && each.startsWith(clipped),
+  ];
+  for (const [rank, test] of tests.entries()) {
+    const named = innermost(usable.filter((element) => test(identify(element).name)));
+    const suited = named.filter((element) => SUITED_ROLES[step]?.test(identify(element).role));
+    if (named.length) return suited.length ? matches(suited, 2 * rank, frames) : matches(named, 2 * rank + 1, frames);
+  }
+  const roots = modal ? itemsIn(parts, () => true, false).map((item) => item.element) : [document.documentElement];
+  return matches(
+    roots.flatMap((root) => withText(root, wanted)),
+    2 * tests.length,
+    frames,
+  );
+}
+
+/** Drops what is clickable only as the wrapper of another match. @param {Element[]} elements */
+function innermost(elements) {
+  if (elements.length > MATCHES_SHOWN) return elements;
+  return elements.filter(
+    (outer) => isControl(outer) || !elements.some((inner) => inner !== outer && isWithin(inner, outer)),
+  );
+}
+
+/** Plain elements with just this text or label: pages listen for clicks and drops in ways that show nowhere. @param {Element} root @param {string} text */
+function withText(root, text) {
+  /** @param {Element} element */
+  const fits = (element) =>
+    [element.childElementCount < 4 && element.textContent, element.ariaLabel, element.getAttribute('alt')].some(
+      (each) => each && each.length < text.length + 200 && tidy(each) === text,
+    );
+  const found = queryDeep('*', root).filter((element) => fits(element) && isShown(element));
+  const wrappers = new Set(found.map((element) => element.parentElement));
+  return found.filter((element) => !wrappers.has(/** @type {HTMLElement} */ (element)));
+}
+
+/** The options of an open list that a script draws. @param {string} text */
+function findOption(text) {
+  const usable = itemsIn(outline().parts, (item) => item.usable).map((item) => item.element);
+  const named = usable.filter(
+    (element) => loosely(identify(element).name) === loosely(tidy(text)) || element.getAttribute('data-value') === text,
+  );
+  const options = named.filter((element) => /^(option|menuitem|treeitem|radio)/.test(identify(element).role));
+  const exact = options.filter((element) => identify(element).name === tidy(text));
+  const plain = named.filter((element) => identify(element).role === 'clickable');
+  return matches([exact, options].find((list) => list.length) ?? innermost(plain), 0, []);
+}
+
+/** @param {string} selector */
+export function selectAll(selector) {
+  try {
+    return queryDeep(selector);
+  } catch {
+    throw new Refusal('INVALID_ARGUMENT', `${quoted(selector)} is not a CSS selector. Correct it, or use a ref.`, true);
+  }
+}
+
+/** @param {string} selector */
+function findBySelector(selector) {
+  const all = selectAll(selector);
+  if (!all.length) for (const element of queryDeep('*')) noteForInspection(element);
+  const drawn = all.filter(isDrawn);
+  const frames = queryDeep('iframe, frame').filter(isDrawn).map(frameKey).filter(Boolean);
+  return drawn.length ? matches(drawn, 0, frames) : matches(all, 1, frames);
+}
+
+/** The element at a point, or the frame there and the point within it. @param {Point} point */
+function findAt({ x, y }) {
+  const hit = elementAt(x, y);
+  if (!hit) throw new Refusal('TARGET_NOT_FOUND', 'The point is outside the page. Take a new screenshot.', true);
+  const frame = frameKey(hit);
+  if (!frame) return { ref: refOf(nearest(hit, isControl) ?? hit), point: { x, y } };
+  const place = framePlacement(hit);
+  return { frame, point: { x: (x - place.x) / place.scaleX, y: (y - place.y) / place.scaleY } };
+}
+
+/** The focused element, or the frame that holds it. */
+function findFocus() {
+  const focused = focusedElement() ?? document.documentElement;
+  const frame = frameKey(focused);
+  return frame ? { frame } : { ref: refOf(focused) };
+}
+
+/** @param {Part[]} parts @returns {string} */
+function textOfParts(parts) {
+  /** @param {Part} part */
+  const textOfPart = (part) => {
+    if (!part || typeof part === 'string') return part ?? ' ';
+    const isField = part.element.matches('input, textarea, select, [contenteditable]');
+    const own =
+      isField || !part.parts.length ? `${nameOf(part.element, part.role)} ${shownValue(part.element, part.role)}` : '';
+    return own + textOfParts(part.parts);
+  };
+  return parts.map(textOfPart).join('');
+}
+
+/** @param {string} text */
+function isTextShown(text) {
+  const shown = tidy(textOfParts(outline(document.documentElement).parts));
+  return shown.toLowerCase().includes(tidy(text).toLowerCase());
+}
+
+expose({
+  isTextShown,
+  findByName,
+  findOption,
+  findBySelector,
+  findAt,
+  findFocus,
+  isSelectorShown: (selector) => selectAll(selector).some(isShown),
+});

@@ -1,0 +1,26 @@
+import { methods, newPass, Refusal } from './api.js';
+import { listenForInput } from './guard.js';
+import { hasUninspected } from './inspect.js';
+import { closeBatch, forgetRefs, openBatch } from './refs.js';
+
+/**
+ * Runs a method for Go. With firstRef, the method may hand out refs from that number on.
+ * @param {string} method @param {unknown[]} args @param {number} firstRef
+ */
+async function callMethod(method, args, firstRef) {
+  newPass();
+  if (firstRef) openBatch(firstRef);
+  let outcome;
+  try {
+    outcome = { value: await methods[method](...args) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    outcome = { refusal: error };
+  }
+  const numbering = firstRef ? { nextRef: closeBatch(), inspect: hasUninspected() } : {};
+  return { ...outcome, ...numbering, url: location.href, title: document.title.slice(0, 300).toWellFormed() };
+}
+
+Reflect.set(globalThis, 'tabwarden', { call: callMethod, methods });
+listenForInput();
+addEventListener('pagehide', (event) => event.isTrusted && forgetRefs());

@@ -1,0 +1,238 @@
+// The one walk over the page, which keeps what a person could see or use.
+import { childrenOf, elementAt, isWithin, nearest, shadowOf } from './dom.js';
+import { frameKey } from './frames.js';
+import { listening, noteForInspection } from './inspect.js';
+import { labelsOf, nameOf } from './names.js';
+import {
+  CELL_ROLES,
+  CONTROL_ROLES,
+  GROUP_ROLES,
+  isControl,
+  isEditor,
+  isScroller,
+  NAMED_ROLES,
+  roleOf,
+} from './roles.js';
+import { ABSENT, FAINT, INVISIBLE, isDrawn, isLegible, presenceOf, SHOWN } from './visible.js';
+import { watchRoot } from './watch.js';
+
+/**
+ * @typedef {object} Item
+ * @property {Element} element
+ * @property {string} role
+ * @property {boolean} usable whether it gets a ref
+ * @property {Part[]} parts
+ * @property {number} [frame] the key of the frame that it holds
+ * @property {boolean} [scrolls]
+ */
+/** Text that runs on, the end of a line, or a thing. @typedef {string | null | Item} Part */
+/** What an element takes from its ancestors. @typedef {{faint: boolean, pointer: boolean, inControl: boolean}} Setting */
+
+const OPAQUE_TAGS = new Set(['input', 'textarea', 'select', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
+const POPUP_ROLES = /^(listbox|menu|dialog|alertdialog|alert|status|tooltip)$/;
+
+/** The parts of an element, or of the page as far as a modal dialog leaves it usable. @param {Element} [root] */
+export function outline(root) {
+  /** @type {Part[]} */
+  const parts = [];
+  const start = root ?? document.documentElement;
+  if (start) visit(start, parts, { faint: false, pointer: false, inControl: false });
+  const modal = root ? undefined : modalLayer(parts);
+  return { parts: modal ?? parts, modal: Boolean(modal) };
+}
+
+/** All items among the parts that pass the test, without looking into those unless `nested`. @param {Part[]} parts @param {(item: Item) => unknown} test @param {Item[]} found */
+export function itemsIn(parts, test, nested = true, found = []) {
+  for (const part of parts) {
+    if (!part || typeof part === 'string') continue;
+    const passes = test(part);
+    if (passes) found.push(part);
+    if (nested || !passes) itemsIn(part.parts, test, nested, found);
+  }
+  return found;
+}
+
+/** @param {Element} element @param {Part[]} parts @param {Setting} outer */
+function visit(element, parts, outer) {
+  const style = getComputedStyle(element);
+  const presence = presenceOf(element, style);
+  if (presence === ABSENT || (element.hasAttributes() && isLeftOut(element, outer))) return;
+  noteForInspection(element);
+  const { display } = style;
+  const breaks =
+    element.localName === 'br' || !(display.startsWith('inline') || display === 'contents' || display === 'ruby');
+  const faint = outer.faint || (presence === FAINT && !standsInForHidden(element));
+  const pointer = style.cursor === 'pointer';
+  const item = presence === INVISIBLE ? undefined : itemFor(element, style, outer, faint);
+  const inControl = outer.inControl || Boolean(item?.usable && !item.scrolls && CONTROL_ROLES.has(item.role));
+
+  const gap = breaks ? null : display === 'inline' || display === 'contents' ? '' : ' ';
+  if (gap !== '') parts.push(gap);
+  if (item) parts.push(item);
+  if (!OPAQUE_TAGS.has(element.localName) && !item?.frame && !(item && isEditor(element))) {
+    visitChildren(
+      element,
+      style,
+      item?.parts ?? parts,
+      { faint, pointer, inControl },
+      presence !== INVISIBLE && !faint,
+    );
+  }
+  if (item && isMereContainer(item, pointer)) item.usable = false;
+  if (gap !== '') parts.push(gap);
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Part[]} parts @param {Setting} setting @param {boolean} withText */
+function visitChildren(element, style, parts, setting, withText) {
+  const shadow = shadowOf(element);
+  if (shadow) watchRoot(shadow);
+  for (const child of childrenOf(element)) {
+    if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child), parts, setting);
+    else if (child.nodeType === Node.TEXT_NODE && withText) addText(/** @type {Text} */ (child).data, style, parts);
+  }
+}
+
+/** @param {string} text @param {CSSStyleDeclaration} style @param {Part[]} parts */
+function addText(text, style, parts) {
+  if (!text.trim()) parts.push(text.includes('\n') && keepsLines(style) ? null : ' ');
+  else if (!isLegible(style)) return;
+  else if (!text.includes('\n') || !keepsLines(style)) parts.push(text);
+  else for (const [index, line] of text.split('\n').entries()) parts.push(...(index ? [null, line] : [line]));
+}
+
+/** @param {CSSStyleDeclaration} style */
+function keepsLines(style) {
+  return style.whiteSpaceCollapse !== 'collapse';
+}
+
+/**
+ * Inert content is left out. So is what is hidden from screen readers, if it is an icon or has a
+ * stand-in for them; other such content is there for the eye, and stays.
+ * @param {Element} element @param {Setting} outer
+ */
+function isLeftOut(element, outer) {
+  if (element.hasAttribute('inert')) return !element.querySelector('dialog:modal');
+  if (element.getAttribute('aria-hidden') !== 'true') return false;
+  if (outer.inControl || element.getAttribute('tabindex') === '-1') return true;
+  if (listening.has(element) || (!outer.pointer && getComputedStyle(element).cursor === 'pointer')) return false;
+  return (
+    (element.textContent ?? '').trim().length <= 2 ||
+    [element.previousElementSibling, element.nextElementSibling].some(
+      (sibling) => sibling && presenceOf(sibling, getComputedStyle(sibling)) === FAINT,
+    )
+  );
+}
+
+/** @param {Element} element */
+function standsInForHidden(element) {
+  return [element.previousElementSibling, element.nextElementSibling].some((sibling) => sibling?.ariaHidden === 'true');
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer @param {boolean} faint @returns {Item | undefined} */
+function itemFor(element, style, outer, faint) {
+  const role = roleOf(element);
+  if (CONTROL_ROLES.has(role)) {
+    if (faint && isOffScreen(element)) return undefined;
+    return { element, role, usable: true, parts: [], scrolls: role === 'listbox' && isScroller(element, style) };
+  }
+  if (faint && !style.cursor.includes('pointer')) return undefined;
+  if (element instanceof HTMLLabelElement && element.control) return hiddenControlOf(element, element.control);
+  const frame = frameKey(element);
+  if (frame)
+    return element.clientWidth > 1 && element.clientHeight > 1
+      ? { element, role: 'iframe', usable: false, parts: [], frame }
+      : undefined;
+  if (isScroller(element, style)) return { element, role, usable: true, parts: [], scrolls: true };
+  if (!outer.inControl && invitesClicks(element, style, outer)) return { element, role, usable: true, parts: [] };
+  const kept =
+    role &&
+    (GROUP_ROLES.has(role) ||
+      CELL_ROLES.has(role) ||
+      role === 'row' ||
+      (NAMED_ROLES.has(role) && nameOf(element, role)));
+  return kept ? { element, role, usable: false, parts: [] } : undefined;
+}
+
+/** A control that is out of reach, unless it is a field that a label stands for. @param {Element} element */
+function isOffScreen(element) {
+  const box = element.getBoundingClientRect();
+  const outside =
+    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= document.documentElement.scrollWidth;
+  return outside && !labelsOf(element).some((label) => presenceOf(label, getComputedStyle(label)) === SHOWN);
+}
+
+/** A label is how a person uses a checkbox or a file input that is not drawn. @param {Element} label @param {Element} control @returns {Item | undefined} */
+function hiddenControlOf(label, control) {
+  const standsIn = control.matches('[type=checkbox], [type=radio], [type=file]') && !isDrawn(control);
+  return standsIn && labelsOf(control).find(isDrawn) === label
+    ? { element: control, role: roleOf(control), usable: true, parts: [] }
+    : undefined;
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer */
+function invitesClicks(element, style, outer) {
+  if (element === document.body || element === document.documentElement) return false;
+  if (listening.has(element) || element.localName === 'canvas') return true;
+  if (!outer.pointer && /pointer|grab|move/.test(style.cursor)) return isCursorOrigin(element, style);
+  return (
+    element.hasAttributes() &&
+    element.matches('[onclick], [draggable=true], [tabindex]:not([tabindex^="-"]), video[controls], audio[controls]')
+  );
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isCursorOrigin(element, style) {
+  return !element.parentElement || getComputedStyle(element.parentElement).cursor !== style.cursor;
+}
+
+/**
+ * Whether something that seemed clickable only wraps a control, or listens on behalf of what it holds.
+ * @param {Item} item @param {boolean} pointer
+ */
+function isMereContainer(item, pointer) {
+  if (!item.usable || item.scrolls || CONTROL_ROLES.has(item.role) || item.role === 'row') return false;
+  if (item.element.matches('[draggable=true], [ondrop]')) return false;
+  const inner = itemsIn(item.parts, (each) => each.usable, false);
+  if (!inner.length) return false;
+  const hasText = item.parts.some((part) => typeof part === 'string' && part.trim());
+  return !pointer || (inner.length === 1 && !hasText && isControl(inner[0].element));
+}
+
+/** What is left to use while a modal dialog is open. @param {Part[]} parts */
+function modalLayer(parts) {
+  const modals = itemsIn(
+    parts,
+    ({ element, role }) => role.endsWith('dialog') && (element.matches(':modal') || blocksPage(element)),
+  );
+  const front = modals.findLast(({ element }) => isInFront(element)) ?? modals.at(-1);
+  if (!front) return undefined;
+  if (front.element.matches(':modal')) return [front];
+  // The lists and messages of a scripted dialog are often put beside it.
+  return itemsIn(
+    parts,
+    (item) => item === front || (POPUP_ROLES.test(item.role) && !modals.includes(item) && isInFront(item.element)),
+    false,
+  );
+}
+
+/** @param {Element} element */
+function isInFront(element) {
+  const box = element.getBoundingClientRect();
+  return isWithin(elementAt(box.left + box.width / 2, box.top + box.height / 2), element);
+}
+
+/** Banners claim to be modal too, so the backdrop must really be there. @param {Element} dialog */
+function blocksPage(dialog) {
+  if (dialog.ariaModal !== 'true') return false;
+  /** @param {Element} element */
+  const isBackdrop = (element) => {
+    const box = element.getBoundingClientRect();
+    return (
+      /fixed|absolute/.test(getComputedStyle(element).position) &&
+      box.width > innerWidth * 0.9 &&
+      box.height > innerHeight * 0.9
+    );
+  };
+  const unreachable = getComputedStyle(document.body).pointerEvents === 'none';
+  return unreachable || [2, innerHeight - 20].every((y) => nearest(elementAt(2, y), isBackdrop));
+}

@@ -1,0 +1,24 @@
+/** Stands for the @ of a real ref, so that Go can escape every other. */
+export const REF_MARK = '\u0001';
+/** Followed by a frame's key, stands for that frame's text, which Go puts in its place. */
+export const FRAME_MARK = '\u0002';
+
+/** Makes page text one line, free of our marks and of characters that show nothing. @param {string} text */
+export function tidy(text) {
+  if (/^[!-~]+( [!-~]+)*$/.test(text)) return text;
+  return text
+    .replace(/[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\p{Co}]/gu, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .toWellFormed();
+}
+
+/** @param {string} text @param {number} length */
+export function shorten(text, length) {
+  return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
+/** @param {string} text */
+export function quoted(text) {
+  return JSON.stringify(text.toWellFormed());
+}

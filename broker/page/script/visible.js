@@ -1,0 +1,79 @@
+import { childrenOf, nearest, ownElements } from './dom.js';
+
+/** Nothing of the element or its descendants can be seen or used. */
+export const ABSENT = 0;
+/** The element itself is invisible, though a descendant may not be. */
+export const INVISIBLE = 1;
+/** Its text cannot be seen, but its controls work: a styled checkbox, or buttons that show on hover. */
+export const FAINT = 2;
+export const SHOWN = 3;
+
+const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'title', 'desc', 'defs', 'symbol']);
+const FAR_OFF_PX = -500;
+
+/**
+ * How much of an element a person can see. A caller that walks the tree passes FAINT down itself.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
+export function presenceOf(element, style) {
+  if (UNDRAWN_TAGS.has(element.localName) || ownElements.has(element)) return ABSENT;
+  if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
+    if (style.display !== 'contents' && !element.checkVisibility()) return ABSENT;
+    if (style.visibility !== 'visible') return INVISIBLE;
+    if (style.opacity === '0' && !isAboutToFadeIn(element, style)) return isClosedLayer(style) ? ABSENT : FAINT;
+  }
+  if (style.overflowY !== 'visible' && isCollapsed(element, style)) return ABSENT;
+  return isTuckedAway(element, style) ? FAINT : SHOWN;
+}
+
+/** Whether an element has a place on the screen, perhaps after scrolling. @param {Element} element */
+export function isDrawn(element) {
+  const style = getComputedStyle(element);
+  if (style.display === 'contents') return childrenOf(element).length > 0;
+  return presenceOf(element, style) >= FAINT;
+}
+
+/** Whether a person could read the element's text. @param {Element} element */
+export function isShown(element) {
+  /** @param {Element} each */
+  const hides = (each) => {
+    const presence = presenceOf(each, getComputedStyle(each));
+    return presence === INVISIBLE ? each === element : presence !== SHOWN;
+  };
+  return !nearest(element, hides);
+}
+
+/** Pages reveal what is below the fold as it scrolls in. @param {Element} element @param {CSSStyleDeclaration} style */
+function isAboutToFadeIn(element, style) {
+  if (element.getAnimations().some((animation) => animation.playState === 'running')) return true;
+  return style.transitionDuration !== '0s' && element.getBoundingClientRect().top >= innerHeight;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isClosedLayer(style) {
+  return style.pointerEvents === 'none' && style.position === 'fixed';
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isCollapsed(element, style) {
+  if (element === document.body || element === document.documentElement || !element.firstChild) return false;
+  if (style.display === 'inline' || style.display === 'contents') return false;
+  if (element.clientHeight > 0 && element.clientWidth > 0) return false;
+  return !element.querySelector('dialog[open], [role=dialog], :popover-open');
+}
+
+/** Text that is there for screen readers, or for nobody. @param {Element} element @param {CSSStyleDeclaration} style */
+function isTuckedAway(element, style) {
+  const { position } = style;
+  if (position !== 'absolute' && position !== 'fixed') return false;
+  const box = element.getBoundingClientRect();
+  if (box.width <= 1 && box.height <= 1) return style.overflowY !== 'visible' || style.clip !== 'auto';
+  if (position === 'fixed' && box.width > 0 && (box.right <= 0 || box.left >= innerWidth)) return true;
+  const offset = Math.min(Number.parseFloat(style.left), Number.parseFloat(style.top));
+  return offset < FAR_OFF_PX && (box.right + scrollX <= 0 || box.bottom + scrollY <= 0);
+}
+
+/** Whether the element's own text nodes are drawn in a way that can be read. @param {CSSStyleDeclaration} style */
+export function isLegible(style) {
+  return style.fontSize !== '0px' && style.contentVisibility !== 'hidden';
+}

@@ -1,0 +1,140 @@
+package page
+
+import (
+	"context"
+	"strings"
+
+	"tabwarden/broker/browser"
+	"tabwarden/broker/model"
+)
+
+// maxRetyped is the longest text that is tried key by key after a field has refused it whole.
+const maxRetyped = 100
+
+func mustChord(chord string) []key {
+	keys, _ := parseChord(chord) // CheckSteps has passed it.
+	return keys
+}
+
+func (r *run) text() string { return strings.ReplaceAll(*r.step.Text, "\r\n", "\n") }
+
+func (r *run) fill(ctx context.Context) error {
+	text := r.text()
+	kind, err := r.fillWith(ctx, r.locate, text, false)
+	switch {
+	case kind == "list":
+		return r.choose(ctx)
+	case kind == "toggle" && (text == "true" || text == "false"):
+		return r.toggle(ctx, text == "true")
+	case kind == "toggle":
+		return model.Fail(model.WrongElement, "This takes no text. Use a check or an uncheck step.")
+	case kind == "text" && model.HasCode(err, model.NotApplied) && len(text) <= maxRetyped && !strings.ContainsAny(text, "\n\t"):
+		// Some input masks only listen to keys.
+		_, err = r.fillWith(ctx, r.locate, text, true)
+	}
+	return err
+}
+
+// fillWith replaces a field's text. It returns the kind of element, and leaves lists and toggles alone.
+func (r *run) fillWith(ctx context.Context, locate locator, text string, byKeys bool) (kind string, err error) {
+	var v verdict
+	err = r.withTarget(ctx, locate, "aimFill", object{"text": text, "byKeys": byKeys}, func(a aim) (err error) {
+		switch kind = a.Kind; kind {
+		case "picker":
+			return r.apply(ctx, a, nil, "setPicker", a.element.ref, text)
+		case "text", "editor":
+			v, err = r.deliver(ctx, a, nil, func() error { return r.replaceText(ctx, a, text, byKeys) })
+		default:
+			v.State = done
+		}
+		return err
+	})
+	if err != nil {
+		return kind, err
+	}
+	return kind, r.confirm(ctx, v)
+}
+
+func (r *run) replaceText(ctx context.Context, a aim, text string, byKeys bool) error {
+	if a.Kind == "editor" {
+		// An editor keeps a selection of its own, which follows its keys and not always the document's.
+		if err := r.dispatch(ctx, r.keyboard.tap(mustChord("Control+A")...)...); err != nil {
+			return err
+		}
+		if err := r.p.call(ctx, a.element.frame, nil, "afterQueuedTasks"); err != nil {
+			return err
+		}
+	}
+	if text != "" && !byKeys {
+		return r.dispatch(ctx, browser.Command{Method: "Input.insertText", Params: object{"text": text}})
+	}
+	if err := r.dispatch(ctx, r.keyboard.tap(mustChord("Backspace")...)...); err != nil {
+		return err
+	}
+	_, err := r.typeKeys(ctx, text)
+	return err
+}
+
+// typeKeys waits for each key, since a page may move the focus between them. It returns how many it typed.
+func (r *run) typeKeys(ctx context.Context, text string) (typed int, err error) {
+	for _, character := range text {
+		k, _ := keyNamed(string(character))
+		if err := r.dispatch(ctx, r.keyboard.tap(k)...); err != nil {
+			return typed, err
+		}
+		if typed++; typed%20 == 0 {
+			if err := r.call.Proceed(); err != nil {
+				return typed, err
+			}
+		}
+	}
+	return typed, nil
+}
+
+func (r *run) typeText(ctx context.Context) error {
+	text := r.text()
+	var v verdict
+	var stopped error
+	err := r.withKeyTarget(ctx, text, true, func(a aim) (err error) {
+		v, err = r.deliver(ctx, a, nil, func() error {
+			typed, err := r.typeKeys(ctx, text)
+			if total := len([]rune(text)); err != nil && (typed < total-1 || !model.HasCode(err, model.DialogOpen)) {
+				r.note("%d of %d characters were typed", typed, total)
+				stopped = err
+			}
+			return err
+		})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if stopped != nil {
+		return stopped
+	}
+	return r.confirm(ctx, v)
+}
+
+func (r *run) press(ctx context.Context) error {
+	modifiers, _ := modifierKeys(r.step.Modifiers)
+	keys := append(modifiers, mustChord(r.step.Key)...)
+	return r.sendKeys(ctx, keys, func() (events []browser.Command) {
+		for range max(r.step.Count, 1) {
+			events = append(events, r.keyboard.tap(keys...)...)
+		}
+		return events
+	})
+}
+
+func (r *run) sendKeys(ctx context.Context, keys []key, events func() []browser.Command) error {
+	text := strings.ReplaceAll(keys[len(keys)-1].text, "\r", "\n")
+	return r.withKeyTarget(ctx, text, false, func(a aim) error {
+		_, err := r.deliver(ctx, a, nil, func() error { return r.dispatch(ctx, events()...) })
+		return err
+	})
+}
+
+// withKeyTarget focuses the step's target, if it has one, for keys that would write this text.
+func (r *run) withKeyTarget(ctx context.Context, text string, typing bool, act func(aim) error) error {
+	return r.withTarget(ctx, r.locate, "aimKeys", object{"text": text, "typing": typing, "atFocus": targets(r.step) == 0}, act)
+}

@@ -85,7 +85,7 @@ func (e emulation) String() string {
 // resetEmulation also clears settings that it has no record of, which an earlier broker can leave.
 func resetEmulation(c *call, _ emulateArgs) (string, error) {
 	tab, was := c.tab(), c.tab().emulated()
-	if err := pageIntercept(c, nil, nil); err != nil {
+	if err := tab.page.Intercept(c, nil, nil); err != nil {
 		return "", err
 	}
 	if err := c.clearLocation(); err != nil {

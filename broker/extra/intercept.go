@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"tabwarden/broker/page"
 )
 
 const maxRules = 100
@@ -17,12 +19,12 @@ type rule struct {
 	// In pattern, * stands for any text and nothing else is special. An empty method matches any.
 	pattern, method string
 	matches         *regexp.Regexp
-	mock            pageMock
+	mock            page.Mock
 	hits            atomic.Int64
 }
 
 func newRule(args emulateArgs) *rule {
-	r := &rule{pattern: strings.ToValidUTF8(args.URL, ""), method: strings.ToUpper(args.Method), mock: pageMock{Fail: true}}
+	r := &rule{pattern: strings.ToValidUTF8(args.URL, ""), method: strings.ToUpper(args.Method), mock: page.Mock{Fail: true}}
 	if !strings.Contains(r.pattern, "*") {
 		r.pattern = "*" + r.pattern + "*"
 	}
@@ -30,7 +32,7 @@ func newRule(args emulateArgs) *rule {
 	if args.Action == "mock" {
 		headers, _ := parseHeaders(args.Headers)
 		headers["Content-Type"] = cmp.Or(headers["Content-Type"], typeOfBody(args.Body))
-		r.mock = pageMock{Status: cmp.Or(args.Status, http.StatusOK), Headers: headers, Body: []byte(args.Body)}
+		r.mock = page.Mock{Status: cmp.Or(args.Status, http.StatusOK), Headers: headers, Body: []byte(args.Body)}
 	}
 	return r
 }
@@ -60,14 +62,14 @@ func addRule(c *call, args emulateArgs) (string, error) {
 	for _, r := range rules {
 		patterns = append(patterns, strings.NewReplacer(`\`, `\\`, "?", `\?`).Replace(r.pattern))
 	}
-	if err := pageIntercept(c, patterns, tab.answer); err != nil {
+	if err := tab.page.Intercept(c, patterns, tab.answer); err != nil {
 		return "", err
 	}
 	tab.emulate(func(e *emulation) { e.rules = rules })
 	return tab.emulated().String(), nil
 }
 
-func (t *Tab) answer(url, method string) *pageMock {
+func (t *Tab) answer(url, method string) *page.Mock {
 	for _, r := range t.emulated().rules {
 		if (r.method == "" || r.method == method) && r.matches.MatchString(url) {
 			r.hits.Add(1)

@@ -29,6 +29,8 @@ type shell struct {
 	program string
 	options
 	broker *client.Client
+	// releaseSignals lets Ctrl+C end the process again, and no longer just the command.
+	releaseSignals func()
 	// parsed is set once a command runs. Any failure before that is wrong usage.
 	parsed bool
 	// resolved is the profile name that was last looked up.
@@ -56,6 +58,9 @@ func Main(args []string) int {
 func (s *shell) execute(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// A second Ctrl+C ends the process, whatever the first left it waiting for.
+	context.AfterFunc(ctx, stop)
+	s.releaseSignals = stop
 	root := s.root()
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
 	command, err := root.ExecuteContextC(ctx)

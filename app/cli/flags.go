@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -10,6 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 )
+
+// plainHelp describes the arguments that the schemas leave bare to save agents' tokens.
+var plainHelp = map[string]string{
+	"count": "2 for a double click", "modifiers": "Keys to hold, such as Control,Shift", "timeout_ms": "How long to wait",
+	"dx": "Pixels to scroll sideways", "ms": "Wait this long", "max_pages": "With --next, turn at most this many pages",
+	"save_as": "Write it to this file in the exchange folder", "ref": "Only this element", "full_page": "All of the page, not just what is in view",
+	"observation": "The screenshot to crop", "find": "Keep only what has this text", "cursor": "Continue a cut reply", "text": "What to say or ask",
+}
 
 // argumentFlags gives a command a flag for each named field of a tool's arguments struct, or with
 // no names for each field but the tab and the profile. A flag that is used lands in args.
@@ -22,8 +31,9 @@ func argumentFlags(command *cobra.Command, args arguments, of any, names ...stri
 		}
 		help, choices := field.Tag.Get("doc"), field.Tag.Get("enum")
 		if choices != "" {
-			help = strings.TrimSpace(help + " (" + strings.ReplaceAll(choices, ",", ", ") + ")")
+			help += when(help != "", ": ") + strings.ReplaceAll(choices, ",", ", ")
 		}
+		help = cmp.Or(help, plainHelp[name])
 		value := argumentValue{args, name, field.Type}
 		if value.kind.Kind() == reflect.Pointer {
 			value.kind = value.kind.Elem()

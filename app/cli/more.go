@@ -64,7 +64,7 @@ func (s *shell) actionCommand(tool actionTool, use, short string) *cobra.Command
 	command := s.toolCommand(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		return s.runAction(ctx, tool, strings.ReplaceAll(args[0], "-", "_"), call)
 	})
-	command.Long = short + ".\n\nACTION is one of: " + strings.Join(actions, ", ") + "."
+	command.Long = short + ".\n\nACTION is one of:\n  " + strings.Join(actions, "\n  ")
 	command.ValidArgs = actions
 	argumentFlags(command, call, tool.args)
 	return command

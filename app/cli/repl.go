@@ -26,6 +26,7 @@ var remembered = []string{"open", "nav", "read", "content", "interactive", "shot
 
 func (s *shell) replCommand() *cobra.Command {
 	command := s.toolCommand("repl", "Type commands one after another, on the tab shown in the prompt", cobra.NoArgs, func(context.Context, []string) error {
+		s.releaseSignals() // Each line catches them while it runs.
 		if isTerminal(s.in) && isTerminal(s.out) {
 			return s.converse()
 		}

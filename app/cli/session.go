@@ -117,6 +117,7 @@ func (s *shell) chooseTab(ctx context.Context) (string, error) {
 		return tabRef(s.tab), nil
 	}
 	tabs, err := s.listTabs(ctx)
+	tabs = slices.DeleteFunc(tabs, func(tab client.Tab) bool { return !tab.Held() })
 	switch {
 	case err != nil:
 		return "", err

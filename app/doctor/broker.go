@@ -57,7 +57,7 @@ func stopped(h home.Home) control.Check {
 		return result("broker", "", held)
 	}
 	if said, _ := os.ReadFile(h.Path("logs", "start.log")); len(said) > 0 {
-		check.Detail += fmt.Sprintf(" Its last start ended with: %.300s", said)
+		check.Detail += fmt.Sprintf(" Its last start in the background said: %.300s", said)
 	}
 	return check
 }

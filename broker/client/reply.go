@@ -40,6 +40,12 @@ type Tab struct {
 	Note string `json:"note,omitempty"`
 }
 
+// Held reports whether a listed tab is the session's to work in, and not merely one that it could claim or read.
+func (t Tab) Held() bool {
+	return !strings.HasSuffix(t.Note, "lapsed") && !strings.HasSuffix(t.Note, "read-only") &&
+		(!strings.Contains(t.Note, "shared, ") || strings.HasSuffix(t.Note, "held by you"))
+}
+
 // Pending is a call that goes on. browser_wait continues it.
 type Pending struct {
 	Request string `json:"request"`

@@ -33,6 +33,16 @@ func TestRepliesAreReadInTheirParts(t *testing.T) {
 	}
 }
 
+func TestOnlyTheSessionsOwnTabsAreHeld(t *testing.T) {
+	for note, want := range map[string]bool{
+		"": true, "paused": true, "shared, held by you": true, "shared, held by codex": false, "shared, free": false, "lapsed": false, "read-only": false,
+	} {
+		if tabs := (Reply{Text: `tab t1 (work) about:blank "" ` + note}).Tabs(); len(tabs) != 1 || tabs[0].Held() != want {
+			t.Errorf("%q is read as %+v", note, tabs)
+		}
+	}
+}
+
 func TestRefFindsExactlyOneElement(t *testing.T) {
 	reply := Reply{Body: `Mug | button "Remove" @1
 Cup | button "Remove" @2 | spinbutton "Pay" @3 = "2"

@@ -16,6 +16,7 @@ import (
 	"tabwarden/extension"
 	"tabwarden/installer/autostart"
 	"tabwarden/installer/mcpconfig"
+	"tabwarden/installer/skill"
 	"tabwarden/native"
 )
 
@@ -85,8 +86,20 @@ func finishUpgrade(_ context.Context, h home.Home) error {
 
 // uninstall follows stop. It leaves the home as it is.
 func uninstall(ctx context.Context, h home.Home) error {
+	return errors.Join(autostart.Set(h, false), disconnectClients(), closeManagedBrowsers(ctx, h))
+}
+
+func disconnectClients() error {
 	console, _ := process.Sibling(process.Console) // Entries for a missing program go in any case.
-	return errors.Join(autostart.Set(h, false), mcpconfig.Uninstall(console), closeManagedBrowsers(ctx, h))
+	var failures []error
+	for _, program := range mcpconfig.Clients() {
+		changes, err := program.RemoveFor(console)
+		if err == nil && len(changes) > 0 {
+			_, err = skill.Remove(program)
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
 }
 
 func reachBrowsers(h home.Home) error {

@@ -3,8 +3,12 @@
 package home
 
 import (
+	"crypto/rand"
+	"net"
 	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"tabwarden/broker/model"
 )
@@ -31,5 +35,19 @@ func TestASecretWhoseStoreIsGoneIsNotTakenForUnset(t *testing.T) {
 	must(t, os.Truncate(h.secretFile("key"), 0))
 	if _, err := h.Secret("key"); !model.HasCode(err, model.StorageFailed) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASessionBusThatNeverAnswersLeavesTheSecretInAFile(t *testing.T) {
+	defer func(usual time.Duration) { credentialPatience = usual }(credentialPatience)
+	credentialPatience = 50 * time.Millisecond
+	bus, err := net.Listen("unix", filepath.Join(os.TempDir(), "silent-bus-"+rand.Text()))
+	must(t, err)
+	defer bus.Close()
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+bus.Addr().String())
+	h := Home(t.TempDir())
+	must(t, h.SetSecret("key", "value"))
+	if got, err := h.Secret("key"); got != "value" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

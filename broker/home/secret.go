@@ -12,11 +12,10 @@ import (
 	"tabwarden/broker/model"
 )
 
-const (
-	credentialService = "Tabwarden"
-	// credentialPatience bounds the wait for a store that is locked and asks for its password.
-	credentialPatience = 10 * time.Second
-)
+const credentialService = "Tabwarden"
+
+// credentialPatience bounds the wait for a store that is locked and asks for its password.
+var credentialPatience = 10 * time.Second
 
 // Each secret has a file in secrets/. It is empty if the OS's credential store has the value, and
 // holds the value otherwise. So a secret that was never set costs no visit to the store, and one

@@ -41,6 +41,9 @@ func ReadText(path string) (Text, error) {
 	text := Text{path: followLinks(path), mode: 0o600, ending: lf}
 	info, err := os.Stat(text.path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if target, err := os.Readlink(path); err == nil {
+			return text, fmt.Errorf("it is a link to %s, which is missing", target)
+		}
 		return text, nil
 	} else if err != nil {
 		return text, err

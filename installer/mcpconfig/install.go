@@ -53,17 +53,12 @@ func (c Client) Remove() ([]Change, error) {
 	return c.removeIf(func(map[string]any) bool { return true })
 }
 
-// Uninstall takes our entry out of every client's files, unless it starts a copy of Tabwarden other than executable.
-func Uninstall(executable string) error {
-	var failures []error
-	for _, c := range Clients() {
-		_, err := c.removeIf(func(entry map[string]any) bool {
-			command, _ := entry["command"].(string)
-			return !exists(command) || sameFile(command, executable)
-		})
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
+// RemoveFor is Remove, but keeps an entry that starts a copy of Tabwarden other than executable.
+func (c Client) RemoveFor(executable string) ([]Change, error) {
+	return c.removeIf(func(entry map[string]any) bool {
+		command, _ := entry["command"].(string)
+		return !exists(command) || sameFile(command, executable)
+	})
 }
 
 func (c Client) removeIf(isOurs func(entry map[string]any) bool) ([]Change, error) {

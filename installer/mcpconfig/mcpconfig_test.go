@@ -268,7 +268,10 @@ func TestUninstallLeavesTheEntriesOfAnotherCopy(t *testing.T) {
 	write(t, portable.Executable, "")
 	install(t, Named(codex), s)
 	install(t, Named("cursor"), portable)
-	must(t, Uninstall(s.Executable))
+	for _, c := range Clients() {
+		_, err := c.RemoveFor(s.Executable)
+		must(t, err)
+	}
 	if Named(codex).Connected(s.Home) || !Named("cursor").Connected(s.Home) || Named("hermes").Found {
 		t.Error("uninstalling did not remove just its own entry")
 	}

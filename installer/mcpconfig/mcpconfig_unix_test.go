@@ -31,6 +31,10 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 	if _, err := c.Remove(); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Errorf("a read-only file gave %v", err)
 	}
+	must(t, os.Remove(target))
+	if _, err := c.Install(s); err == nil || !strings.Contains(err.Error(), target) {
+		t.Errorf("a link to nothing gave %v", err)
+	}
 }
 
 func TestTheCodexCLIAcceptsOurEntry(t *testing.T) {

@@ -58,7 +58,7 @@ func TestFromInstallToUninstall(t *testing.T) {
 		{"upgrade while all is running", m.upgrade},
 		{"a downgrade is refused", m.downgrade},
 		{"uninstall", m.uninstall},
-		{"installing again opens the window on the same data", m.installAgain},
+		{"installing elsewhere opens the window on the same data", m.installElsewhere},
 	} {
 		if !t.Run(step.name, step.run) {
 			t.Logf("running: %q", ourProcesses())
@@ -183,10 +183,12 @@ func (m *machine) downgrade(t *testing.T) {
 
 func (m *machine) uninstall(t *testing.T) {
 	wine(t, "reg", "add", runKey, "/v", "Tabwarden", "/d", toWindows(trayExe), "/f")
+	wine(t, consoleExe, "config", "codex", "--install")
+	skill := only(t, userDir, ".codex", "skills", "*", "SKILL.md")
 	wine(t, "msiexec", "/x", msi(t, *laterRelease), "/qn")
 	requireNoReboot(t)
-	if exists(installDir) || exists(shortcut) {
-		t.Error("the program's folder or its shortcut is left")
+	if exists(installDir) || exists(shortcut) || exists(skill) {
+		t.Error("the program's folder, its shortcut or the skill file is left")
 	}
 	if left := regexp.MustCompile(`(?i).*tabwarden.*`).FindAllString(registry(t, "HKCU")+userPath(t), -1); left != nil {
 		t.Errorf("the registry still has %q", left)
@@ -200,8 +202,9 @@ func (m *machine) uninstall(t *testing.T) {
 	browsertest.Eventually(t, "none of our programs runs", func() bool { return len(ourProcesses()) == 0 })
 }
 
-func (m *machine) installAgain(t *testing.T) {
-	wine(t, "msiexec", "/i", msi(t, *laterRelease), "/passive")
+func (m *machine) installElsewhere(t *testing.T) {
+	elsewhere := filepath.Join(driveC, "Tools")
+	wine(t, "msiexec", "/i", msi(t, *firstRelease), "/passive", "INSTALLDIR="+toWindows(elsewhere))
 	browsertest.Eventually(t, "the window is open", func() bool {
 		return exec.Command("xdotool", "search", "--onlyvisible", "--name", "^Tabwarden$").Run() == nil
 	})
@@ -209,6 +212,11 @@ func (m *machine) installAgain(t *testing.T) {
 		return len(s.Profiles) == 2 && slices.ContainsFunc(s.Clients, func(c control.Client) bool { return c.Name == agentName && len(c.Grants) > 0 })
 	})
 	only(t, userHome.Path("profiles", "*", "*", "Default", "Preferences"))
+	wine(t, "msiexec", "/i", msi(t, *laterRelease), "/qn")
+	awaitState(t, "the new tray runs", func(s control.State) bool { return s.Version == laterVersion })
+	if exists(installDir) || !exists(filepath.Join(elsewhere, "tabwarden.exe")) {
+		t.Error("the upgrade left the folder that was chosen")
+	}
 	wine(t, "msiexec", "/x", msi(t, *laterRelease), "/qn")
 	browsertest.Eventually(t, "the window has gone with the tray", func() bool { return len(ourProcesses()) == 0 })
 }

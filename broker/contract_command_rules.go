@@ -101,9 +101,9 @@ func (t *Ticket) approveInput(h *handle, args contract.CommandArgs) error {
 	}
 	look := func() (page.Target, error) {
 		if activation.AtPoint {
-			return targets(h).TargetAt(t.ctx, activation.X, activation.Y)
+			return h.page().TargetAt(t.ctx, activation.X, activation.Y)
 		}
-		return targets(h).FocusTarget(t.ctx)
+		return h.page().FocusTarget(t.ctx)
 	}
 	target, err := look()
 	if err != nil {
@@ -117,10 +117,3 @@ func (t *Ticket) approveInput(h *handle, args contract.CommandArgs) error {
 	}
 	return nil
 }
-
-type targeter interface {
-	TargetAt(ctx context.Context, x, y float64) (page.Target, error)
-	FocusTarget(ctx context.Context) (page.Target, error)
-}
-
-func targets(h *handle) targeter { return any(h.page()).(targeter) }

@@ -53,7 +53,11 @@ func (h *Hub) sendHere(ctx context.Context, device string, request Request) (*ht
 	if t == nil || h.draining.Load() {
 		return nil, ErrOffline
 	}
-	return t.send(ctx, request)
+	response, err := t.send(ctx, request)
+	if errors.Is(err, ErrBusy) && h.draining.Load() {
+		return nil, ErrOffline // the drain began just now and has taken the room
+	}
+	return response, err
 }
 
 func (h *Hub) sendThrough(ctx context.Context, device string, request Request) (*http.Response, error) {

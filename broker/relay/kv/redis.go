@@ -75,17 +75,13 @@ func (s redisStore) Update(ctx context.Context, key string, lifetime time.Durati
 }
 
 func (s redisStore) List(ctx context.Context, prefix string) ([][]byte, error) {
-	var keys []string
 	scan := s.client.Scan(ctx, 0, namespace+prefix+"*", listBatch).Iterator()
-	for scan.Next(ctx) {
-		keys = append(keys, scan.Val())
-	}
+	keys := slices.Sorted(scan.Vals(ctx))
 	if scan.Err() != nil {
 		return nil, scan.Err()
 	}
-	slices.Sort(keys) // a scan may give a key twice
 	var values [][]byte
-	for batch := range slices.Chunk(slices.Compact(keys), listBatch) {
+	for batch := range slices.Chunk(slices.Compact(keys), listBatch) { // a scan may give a key twice
 		found, err := s.client.MGet(ctx, batch...).Result()
 		if err != nil {
 			return nil, err

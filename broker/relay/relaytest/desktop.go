@@ -10,12 +10,16 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+	"github.com/zalando/go-keyring"
 
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
 	"tabwarden/broker/relay"
 	"tabwarden/broker/remote"
 )
+
+// No test's pairing goes into the credential store of whoever runs it.
+func init() { keyring.MockInitWithError(keyring.ErrUnsupportedPlatform) }
 
 // Desktop is a real link with a small MCP server behind it. Its tool "echo" returns its text, and
 // "hold" does so once Release has been called.

@@ -31,7 +31,7 @@ func (c *Conn) Read(p []byte) (n int, err error) {
 	for n == 0 && err == nil {
 		if c.message == nil {
 			_, c.message, err = c.socket.NextReader()
-		} else if n, err = c.message.Read(p); err == io.EOF {
+		} else if n, err = c.message.Read(p); errors.Is(err, io.EOF) {
 			c.message, err = nil, nil
 		}
 	}

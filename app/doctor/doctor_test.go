@@ -9,14 +9,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"tabwarden/app/apptest"
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/control"
+	"tabwarden/broker/home"
 	"tabwarden/broker/model"
+	"tabwarden/broker/relay"
 	"tabwarden/extension"
 )
 
@@ -145,4 +149,53 @@ func TestAnAdsPowerThatStoppedAnsweringIsNamed(t *testing.T) {
 	}
 	down.Store(true)
 	expectBroken(t, app, "AdsPower", "")
+}
+
+func TestARelayThatWentAwayIsNamed(t *testing.T) {
+	t.Parallel()
+	server, err := relay.Start(t.Context(), relay.Config{Listen: "127.0.0.1:0", DataDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shutDown := sync.OnceFunc(func() { server.Shutdown(browsertest.Context(t)) })
+	defer shutDown()
+	invitation, err := relay.Admin{URL: server.Info().URL, Token: server.Info().AdminToken}.Invite(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	app := apptest.New(t, apptest.Options{})
+	if said := app.Run(t, "remote", "pair", server.Info().URL, invitation.Code); !strings.Contains(said, server.Info().URL+"/mcp/") {
+		t.Errorf("pairing said %q", said)
+	}
+	app.Await(t, "the link is up", func(s control.State) bool { return s.Remote.Connected })
+	if checks, exitCode := examine(t, app); exitCode != 0 || !slices.Contains(hops(checks), "relay") {
+		t.Errorf("exit code %d and %+v", exitCode, checks)
+	}
+	shutDown()
+	app.Await(t, "the link is down", func(s control.State) bool { return !s.Remote.Connected })
+	expectBroken(t, app, "relay", model.RelayUnreachable)
+}
+
+// Nothing outside a real broker can break just its gateway, so this one is a stand-in.
+func TestAGatewayThatRefusesAgentsIsNamed(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Options{})
+	broker := httptest.NewUnstartedServer(nil)
+	defer broker.Close()
+	published := home.Runtime{Address: broker.Listener.Addr().String(), Token: "token"}
+	broker.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case model.RouteHealth:
+			_ = json.NewEncoder(w).Encode(home.Health{Proof: published.Proof(r.FormValue("nonce"))})
+		case model.RouteAgent:
+			http.Error(w, "out of order", http.StatusInternalServerError)
+		default:
+			_, _ = w.Write([]byte("null"))
+		}
+	})
+	broker.Start()
+	if err := errors.Join(app.Home.Create(), app.Home.WriteRuntime(published)); err != nil {
+		t.Fatal(err)
+	}
+	expectBroken(t, app, "MCP gateway", model.InternalError)
 }

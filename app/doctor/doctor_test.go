@@ -159,7 +159,7 @@ func TestARelayThatWentAwayIsNamed(t *testing.T) {
 	}
 	shutDown := sync.OnceFunc(func() { server.Shutdown(browsertest.Context(t)) })
 	defer shutDown()
-	invitation, err := relay.Admin{URL: server.Info().URL, Token: server.Info().AdminToken}.Invite(t.Context(), "")
+	invitation, err := relay.Admin{Origin: server.Info().URL, Token: server.Info().AdminToken}.Invite(t.Context(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

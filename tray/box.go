@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"tabwarden/broker/control"
 	"tabwarden/tray/desktop"
@@ -68,22 +67,17 @@ func (p *presenter) askPlainly() {
 func askInBox(ctx context.Context, c control.Confirmation, question words.Question) control.Choice {
 	yes, no := c.Choices[0], c.Choices[len(c.Choices)-1]
 	dialog := desktop.Dialog{
-		Kind: desktop.Question, Title: words.T("Tabwarden needs you"),
+		Kind: desktop.Question, SettleTime: window.SettleTime, Title: words.T("Tabwarden needs you"),
 		Text:     question.Headline + "\n\n" + question.Meaning + "\n\n" + strings.Join(question.Lines(), "\n"),
 		YesLabel: words.Answer(c, yes), NoLabel: words.Answer(c, no), CancelLabel: words.T("Later"),
 	}
+	dialog.Legend = words.T("Yes means “%s”. No means “%s”.", dialog.YesLabel, dialog.NoLabel)
 	if words.NeedsInput(c, yes) {
 		yes, dialog.Kind = "", desktop.Notice
 	}
-	for {
-		asked := time.Now()
-		answer, err := desktop.Show(ctx, dialog)
-		if err != nil && ctx.Err() == nil {
-			slog.Warn("cannot show a message box", "error", err)
-		}
-		// A key or click that comes this soon was meant for something else.
-		if answer == "" || time.Since(asked) >= 2*window.SettleTime {
-			return map[string]control.Choice{desktop.Yes: yes, desktop.No: no}[answer]
-		}
+	answer, err := desktop.Show(ctx, dialog)
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("cannot show a message box", "error", err)
 	}
+	return map[string]control.Choice{desktop.Yes: yes, desktop.No: no}[answer]
 }

@@ -46,7 +46,7 @@ func (d Dialog) run() (string, error) {
 		C.show_notice(title, text)
 		return "", nil
 	case Question:
-		response := C.ask(title, text, C.CString(d.YesLabel), C.CString(d.NoLabel), C.CString(d.CancelLabel))
+		response := C.ask(title, text, C.CString(d.YesLabel), C.CString(d.NoLabel), C.CString(d.CancelLabel), C.int(d.SettleTime.Milliseconds()))
 		return map[C.int]string{C.GTK_RESPONSE_YES: Yes, C.GTK_RESPONSE_NO: No}[response], nil
 	}
 	action := map[Kind]C.GtkFileChooserAction{

@@ -2,7 +2,7 @@ package desktop
 
 import (
 	"errors"
-	"fmt"
+	"time"
 
 	"github.com/atotto/clipboard"
 	chooser "github.com/sqweek/dialog"
@@ -25,9 +25,7 @@ func (d Dialog) run() (answer string, err error) {
 	case Notice:
 		return messageBox(d.Title, d.Text, windows.MB_ICONWARNING)
 	case Question:
-		// A message box has only the system's labels, so the text explains them.
-		text := fmt.Sprintf("%s\n\n(Y) %s\n(N) %s", d.Text, d.YesLabel, d.NoLabel)
-		return messageBox(d.Title, text, windows.MB_ICONQUESTION|windows.MB_YESNOCANCEL|windows.MB_DEFBUTTON3)
+		return d.ask()
 	case OpenFile:
 		answer, err = chooser.File().Title(d.Title).Load()
 	case SaveFile:
@@ -39,6 +37,18 @@ func (d Dialog) run() (answer string, err error) {
 		return "", nil
 	}
 	return answer, err
+}
+
+// ask makes do with a message box, whose buttons can be neither labelled nor disabled: the text says
+// what they mean, and an answer that comes too soon brings the box back.
+func (d Dialog) ask() (string, error) {
+	for {
+		shown := time.Now()
+		answer, err := messageBox(d.Title, d.Text+"\n\n"+d.Legend, windows.MB_ICONQUESTION|windows.MB_YESNOCANCEL|windows.MB_DEFBUTTON3)
+		if answer == "" || time.Since(shown) >= d.SettleTime {
+			return answer, err
+		}
+	}
 }
 
 func messageBox(title, text string, style uint32) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"time"
 )
 
 // DialogFlag makes the executable show one dialog. A dialog has a process of its own, so that it
@@ -38,8 +39,10 @@ type Dialog struct {
 	Title string
 	// Text is the message, or the name proposed for a file.
 	Text string
-	// YesLabel, NoLabel and CancelLabel say what the buttons mean.
-	YesLabel, NoLabel, CancelLabel string
+	// YesLabel, NoLabel and CancelLabel label the buttons. Where the system cannot, Legend explains them.
+	YesLabel, NoLabel, CancelLabel, Legend string
+	// SettleTime is how long after a Question appears its answers begin to count.
+	SettleTime time.Duration
 }
 
 // Show waits for the person's answer, which is empty if they cancel. The dialog closes when ctx ends.

@@ -20,10 +20,23 @@ void show_notice(const char *title, const char *text) {
 	gtk_dialog_run(message_box(title, text, GTK_MESSAGE_WARNING, GTK_BUTTONS_OK));
 }
 
-int ask(const char *title, const char *text, const char *yes, const char *no, const char *cancel) {
+static void offer_answers(GtkDialog *box, gboolean offered) {
+	gtk_dialog_set_response_sensitive(box, GTK_RESPONSE_YES, offered);
+	gtk_dialog_set_response_sensitive(box, GTK_RESPONSE_NO, offered);
+}
+
+static gboolean settled(gpointer box) {
+	offer_answers(box, TRUE);
+	return G_SOURCE_REMOVE;
+}
+
+int ask(const char *title, const char *text, const char *yes, const char *no, const char *cancel, int settle_ms) {
 	GtkDialog *box = message_box(title, text, GTK_MESSAGE_QUESTION, GTK_BUTTONS_NONE);
 	gtk_dialog_add_buttons(box, cancel, GTK_RESPONSE_CANCEL, no, GTK_RESPONSE_NO, yes, GTK_RESPONSE_YES, NULL);
 	gtk_window_set_focus_on_map(GTK_WINDOW(box), FALSE);
+	offer_answers(box, FALSE);
+	gtk_widget_show_now(GTK_WIDGET(box));
+	g_timeout_add(settle_ms, settled, box);
 	return gtk_dialog_run(box);
 }
 

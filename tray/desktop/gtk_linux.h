@@ -6,7 +6,7 @@ void copy_text(char *text);
 void show_notice(const char *title, const char *text);
 
 // ask returns a GtkResponseType.
-int ask(const char *title, const char *text, const char *yes, const char *no, const char *cancel);
+int ask(const char *title, const char *text, const char *yes, const char *no, const char *cancel, int settle_ms);
 
 // choose returns NULL if the person cancels.
 char *choose(const char *title, const char *name, GtkFileChooserAction action);

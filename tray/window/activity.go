@@ -38,8 +38,9 @@ type reading struct {
 func (ui *UI) activityPage(ctx context.Context) page {
 	v := &activityView{ui: ui, ctx: ctx, body: kit.NewSlot(), filters: kit.NewSlot(), filter: control.Filter{Limit: eventsPerPage}}
 	v.list = kit.NewList(40, v.row)
+	export := kit.NewButton(words.T("Export"), func() { ui.exportActivity(v.filter) }).With(kit.Download)
 	return page{draw: v.draw, content: titled(words.T("Activity"), words.T("What agents did, and what you allowed. Never what was typed or read."),
-		framed(kit.Above(kit.Inset(0, 0, 12, 0, v.filters), v.body)))}
+		framed(kit.Above(kit.Inset(0, 0, 12, 0, v.filters), v.body)), export)}
 }
 
 func (v *activityView) draw() {

@@ -34,14 +34,13 @@ type desk struct {
 	clipboard string
 	// chosen is what the person picks in any file dialog.
 	chosen string
-	closed bool
 }
 
 func (d *desk) Post(work func())                                       { d.posted <- work }
 func (d *desk) Choose(context.Context, desktop.Dialog) (string, error) { return d.chosen, nil }
 func (d *desk) Copy(text string)                                       { d.clipboard = text }
 func (d *desk) ShowWindow(w fyne.Window)                               { w.Show() }
-func (d *desk) WindowClosed()                                          { d.closed = true }
+func (d *desk) WindowClosed()                                          {}
 func (d *desk) ShowPopup(w fyne.Window)                                { w.Show() }
 func (d *desk) PlacePopup(fyne.Window)                                 {}
 
@@ -51,6 +50,8 @@ func newDesk(t testing.TB) *desk {
 	cache, _ := os.UserCacheDir()
 	t.Setenv("XDG_CACHE_HOME", cache) // keeps the index of the system's fonts
 	t.Setenv("HOME", d.user)
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:")                  // no test reaches a real credential store
+	t.Setenv("TABWARDEN_BROWSER", filepath.Join(d.user, "no-browser")) // the views need none
 	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"} {
 		t.Setenv(name, "")
 	}

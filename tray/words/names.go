@@ -46,7 +46,9 @@ func Agents(clients []string) string {
 func Profile(profile control.Profile) string { return Name(cmp.Or(profile.DisplayName, profile.Name)) }
 
 // ProfileNamed is Profile for a nickname, whose profile may be gone.
-func ProfileNamed(state control.State, nickname string) string { return Profile(findProfile(state, nickname)) }
+func ProfileNamed(state control.State, nickname string) string {
+	return Profile(findProfile(state, nickname))
+}
 
 func findProfile(state control.State, nickname string) control.Profile {
 	for _, profile := range state.Profiles {

@@ -40,7 +40,7 @@ func Ask(state control.State, c control.Confirmation) Question {
 		q.Headline, q.Meaning = T("%s wants to upload a file", agent), T("The file is outside the folders that agents may use.")
 		detail.Label = T("File")
 	case control.AskActiveTab:
-		q.Headline, q.Meaning = T("%s wants to use the tab you are on", agent), T("It will be able to read this tab and act in it, on this site only.")
+		q.Headline, q.Meaning = T("%s wants to use the tab you are on", agent), T("It will be able to read this tab and act in it. “Always” covers any tab that you are on when it asks.")
 		detail.Label = T("Tab")
 	case control.AskPayment:
 		q.Headline, q.Meaning = T("%s may be about to pay", agent), T("This button looks like a payment. Your answer is void if the page changes.")

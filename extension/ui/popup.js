@@ -10,6 +10,7 @@ const tell = runPage((state, tab) => {
   byId('trouble').hidden = !trouble;
   byId('tab').hidden = byId('actions').hidden = byId('profile').hidden = !!trouble;
   byId('paused').hidden = !!trouble || !state.paused;
+  byId('restart').hidden = !state.needsRestart;
   setText(byId('trouble-title'), trouble?.title ?? '');
   setText(byId('trouble-help'), trouble?.help ?? '');
   setText(byId('profile'), state.profile);

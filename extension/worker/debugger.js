@@ -59,13 +59,28 @@ async function attach(tabId) {
   if (inherited) return Object.values(inherited).forEach(post);
 
   // A discarded tab has no page, and would take commands without ever answering them.
-  if ((await chrome.tabs.get(tabId)).discarded) await chrome.tabs.reload(tabId);
+  if ((await chrome.tabs.get(tabId)).discarded) await revive(tabId);
   await chrome.debugger.attach({ tabId }, '1.3').catch((error) => {
     // Chrome says this only of our own attachment, which a stopped worker had no time to note.
     if (!textOf(error).includes('already attached')) throw error;
   });
   standing.set(tabId, {});
   standing.save();
+}
+
+/**
+ * Loads a discarded tab again, and gives it a while to finish.
+ * @param {number} tabId
+ */
+async function revive(tabId) {
+  const loaded = Promise.withResolvers();
+  /** @type {(id: number, change: {status?: string}) => void} */
+  const onUpdated = (id, { status }) => id === tabId && status === 'complete' && loaded.resolve(undefined);
+  chrome.tabs.onUpdated.addListener(onUpdated);
+  setTimeout(loaded.resolve, ATTACH_TIMEOUT_MS / 2);
+  chrome.tabs.reload(tabId).catch(loaded.resolve);
+  await loaded.promise;
+  chrome.tabs.onUpdated.removeListener(onUpdated);
 }
 
 /**

@@ -2,6 +2,7 @@
 import { ignore } from './failure.js';
 import { linkStatus, notify, onLinkStatus } from './link.js';
 import { describeTab } from './tab-events.js';
+import { needsRestart } from './upgrade.js';
 
 /**
  * These mirror broker/browser/view.go.
@@ -10,7 +11,7 @@ import { describeTab } from './tab-events.js';
  * @typedef {{client: string, listening: boolean, entries: ChatEntry[] | null}} Chat
  * @typedef {{profile: string, paused: boolean, tabs: TabView[], chats: Chat[]}} View
  * @typedef {{kind: 'share' | 'unshare' | 'pause' | 'resume' | 'say', tabId?: number, client?: string, text?: string}} Gesture
- * @typedef {View & {status: import('./link.js').Status}} State
+ * @typedef {View & {status: import('./link.js').Status, needsRestart: boolean}} State
  */
 
 const BADGES = {
@@ -30,7 +31,7 @@ const pages = new Set();
 const shown = new Map();
 
 /** @returns {State} */
-const state = () => ({ ...view, status: linkStatus() });
+const state = () => ({ ...view, status: linkStatus(), needsRestart: needsRestart() });
 
 /** @param {View} next */
 export function display(next) {

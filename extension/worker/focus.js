@@ -4,6 +4,7 @@ import { ignore } from './failure.js';
 
 /** How close to a pop-up's opening a change of focus must be to count as its doing. */
 const SAME_MOMENT_MS = 700;
+const IN_PASSING_MS = 50;
 /** @type {number} */
 const NO_WINDOW = chrome.windows.WINDOW_ID_NONE;
 
@@ -24,17 +25,25 @@ chrome.windows.getAll({ populate: true }).then((windows) => {
 chrome.windows.onRemoved.addListener((windowId) => activeTabs.delete(windowId));
 
 chrome.windows.onFocusChanged.addListener((windowId) => {
-  if (windowId === focus.now) return;
-  // Between two of its windows, Chrome may report for an instant that none has the focus.
-  const passing = focus.now === NO_WINDOW && performance.now() - focus.at < SAME_MOMENT_MS;
-  focus = { now: windowId, before: passing ? focus.before : focus.now, at: performance.now() };
+  // As the focus moves between two of its windows, Chrome may report, before or after, that none has it.
+  const inPassing = performance.now() - focus.at < IN_PASSING_MS;
+  if (windowId === focus.now || (windowId === NO_WINDOW && inPassing)) return;
+  const before = focus.now === NO_WINDOW && inPassing ? focus.before : focus.now;
+  focus = { now: windowId, before, at: performance.now() };
   if (windowId === expected.windowId && performance.now() < expected.until) giveFocusBack();
 });
 
 function giveFocusBack() {
+  const { now, before } = focus;
   expected.until = 0;
-  if (focus.before === NO_WINDOW) chrome.windows.update(focus.now, { focused: false }).catch(ignore);
-  else chrome.windows.update(focus.before, { focused: true }).catch(ignore);
+  if (before !== NO_WINDOW) {
+    chrome.windows.update(before, { focused: true }).catch(ignore);
+    // Noted ahead of its event, so that the return does not pass for the next pop-up's doing.
+    focus = { now: before, before: NO_WINDOW, at: -Infinity };
+  } else if (navigator.userAgent.includes('Windows')) {
+    // On X11 this would hide the window and leave it the keyboard.
+    chrome.windows.update(now, { focused: false }).catch(ignore);
+  }
 }
 
 /**

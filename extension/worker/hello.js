@@ -1,4 +1,5 @@
 import { prove } from './identity.js';
+import { yieldToUpgrade } from './upgrade.js';
 
 /** @typedef {{fullVersionList: {brand: string, version: string}[]}} Hints */
 
@@ -16,25 +17,11 @@ async function describeBrowser() {
   return { product: brand.replace(/^(Google|Microsoft) /, ''), version, platform: (await chrome.runtime.getPlatformInfo()).os };
 }
 
-/** Reports whether an upgrade has replaced the files that this worker was loaded from. */
-async function isOutdated() {
-  const onDisk = await (await fetch(chrome.runtime.getURL('manifest.json'), { cache: 'no-store' })).json();
-  return chrome.runtime.getURL(onDisk.background.service_worker) !== location.href;
-}
-
 /**
  * Answers the broker's first call.
  * @param {{nonce: string, managed: boolean}} params
  */
 export async function hello({ nonce, managed }) {
-  const [proof, browser, outdated] = await Promise.all([
-    prove(nonce),
-    describeBrowser(),
-    isOutdated().catch(() => false),
-  ]);
-  if (outdated) {
-    if (!managed) chrome.runtime.reload(); // In a managed browser the keeper does it.
-    await new Promise(() => {}); // The new worker will answer, so that no work starts on this one.
-  }
+  const [proof, browser] = await Promise.all([prove(nonce), describeBrowser(), yieldToUpgrade(managed)]);
   return { ...proof, ...browser, run: await run, extensionVersion: chrome.runtime.getManifest().version };
 }

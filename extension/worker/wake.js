@@ -2,8 +2,7 @@
 import { ignore } from './failure.js';
 import { onLinkStatus } from './link.js';
 
-// Starting is all that the worker has to do when one of these fires.
-chrome.runtime.onStartup.addListener(ignore);
+// Starting is all that the worker has to do when the alarm fires.
 chrome.alarms.onAlarm.addListener(ignore);
 chrome.alarms.create('wake', { periodInMinutes: 0.5 });
 

@@ -1,0 +1,142 @@
+package link_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"tabwarden/broker/browser"
+	"tabwarden/broker/browser/browsertest"
+	"tabwarden/broker/model"
+	"tabwarden/extension"
+)
+
+func TestDifficultTabs(t *testing.T) {
+	t.Parallel()
+	f := launch(t, browsertest.Options{Extensions: []string{"testdata/neighbour"}})
+	seen := f.observe()
+
+	f.run("a discarded tab is listed, and wakes for a command", func(f fixture) {
+		tab := f.open("/sleepy")
+		f.must(f.Browser.Tab(tab).Detach(browsertest.Context(f)))
+		tab = browser.TabID(f.chrome("tabs.discard", number(tab)).Get("id").Raw)
+		inventory, err := f.Browser.Inventory(browsertest.Context(f))
+		f.must(err)
+		if last := inventory.Tabs[len(inventory.Tabs)-1]; last.ID != tab || !last.Discarded {
+			f.Errorf("listed as %+v", last)
+		}
+		if got := f.evaluate(tab, "document.title"); got != "/sleepy" {
+			f.Errorf("the first command ran in %q", got)
+		}
+	})
+
+	f.run("the browser's own pages are refused", func(f fixture) {
+		tab := browser.TabID(f.chrome("tabs.create", object{"url": "chrome://version", "active": false}).Get("id").Raw)
+		browsertest.Eventually(f, "it has loaded", func() bool { return f.chrome("tabs.get", number(tab)).Get("status").Str == "complete" })
+		if _, err := f.try(tab, script("1")); !errors.Is(err, browser.ErrNotDebuggable) {
+			f.Errorf("err = %v", err)
+		}
+		f.must(f.Browser.CloseTabs(browsertest.Context(f), tab))
+	})
+
+	f.run("another extension's frame is named, and the tab recovers when it goes", func(f fixture) {
+		tab := f.open("/neighbour")
+		detached := f.listen(tab, browser.EventDetached)
+		f.Browser.Tab(tab).Start(script(`dispatchEvent(new Event("show-menu"))`))
+		detached.first(f)
+		browsertest.Eventually(f, "the frame is blamed", func() bool {
+			_, err := f.try(tab, script("1"))
+			return errors.Is(err, browser.ErrForeignFrame)
+		})
+		f.chrome("tabs.update", number(tab), object{"url": f.site + "/neighbour#away"})
+		browsertest.Eventually(f, "commands work again", func() bool {
+			_, err := f.try(tab, script("1"))
+			return err == nil
+		})
+	})
+
+	f.run("neither a page nor another extension can talk to ours", func(f fixture) {
+		tab := f.open("/neighbour")
+		reach := fmt.Sprintf(`fetch(%q).then(() => "read", () => typeof chrome.runtime)`, extension.Origin+"ui/popup.html")
+		if got := f.evaluate(tab, reach); got != "undefined" {
+			f.Errorf("the page got %q", got)
+		}
+		f.evaluate(tab, fmt.Sprintf(`dispatchEvent(new CustomEvent("approach", {detail: %q}))`, extension.ID))
+		f.awaitTitle(tab, "refused")
+		if gestures := seen.gestures.all(); len(gestures) > 0 {
+			f.Errorf("heard %+v", gestures)
+		}
+	})
+
+	f.run("a flood is cut and reported, while another tab works", func(f fixture) {
+		noisy, calm := f.open("/noisy"), f.open("/calm")
+		logged, warnings := f.listen(noisy, "Runtime.consoleAPICalled"), f.listen(noisy, "Log.entryAdded")
+		f.send(noisy, "Runtime.enable", nil)
+		const lines = 5000
+		flood := f.Browser.Tab(noisy).Start(script(fmt.Sprintf(`for (let i = 0; i < %d; i++) console.log(i)`, lines)))
+		if got := f.evaluate(calm, "document.title"); got != "/calm" {
+			f.Errorf("the other tab gave %q", got)
+		}
+		_, err := flood.Wait(browsertest.Context(f))
+		f.must(err)
+		// How many fit in a second depends on the machine, but each is either heard or owned up to.
+		browsertest.Eventually(f, "every line is accounted for", func() bool {
+			total := len(logged.all())
+			for _, warning := range warnings.all() {
+				var dropped int
+				_, _ = fmt.Sscanf(warning.Get("entry.text").Str, "Tabwarden dropped %d", &dropped)
+				total += dropped
+			}
+			return total == lines
+		})
+	})
+
+	f.run("too much in either direction is refused, and the link stays", func(f fixture) {
+		tab := f.open("/")
+		for _, expression := range []string{strings.Repeat(" ", model.MaxMessageBytes), fmt.Sprintf(`"x".repeat(%d)`, model.MaxMessageBytes)} {
+			if _, err := f.try(tab, script(expression)); !model.HasCode(err, model.PayloadTooLarge) {
+				f.Errorf("err = %v", err)
+			}
+		}
+		if got := f.evaluate(tab, "1+1"); got != "2" {
+			f.Errorf("1+1 = %s", got)
+		}
+	})
+
+	f.run("downloads at the same moment each find their own file", func(f fixture) {
+		sources := []string{
+			`"/invoice?one"`, `"/invoice?two"`, `URL.createObjectURL(new Blob(["blob"]))`, `"data:text/plain," + "d".repeat(5000)`,
+		}
+		var tabs []browser.TabID
+		var begun []*heard[gjson.Result]
+		for range sources {
+			tabs = append(tabs, f.open("/"))
+			begun = append(begun, f.listen(tabs[len(tabs)-1], "Page.downloadWillBegin"))
+		}
+		for i, source := range sources {
+			f.Browser.Tab(tabs[i]).Start(script(`Object.assign(document.createElement("a"), {download: "invoice.txt", href: ` + source + `}).click()`))
+		}
+		for i, want := range []string{"one", "two", "blob", strings.Repeat("d", 5000)} {
+			event := begun[i].first(f)
+			path, err := f.Browser.Tab(tabs[i]).Download(browsertest.Context(f), event.Get("guid").Str, event.Get("url").Str)
+			if content, _ := os.ReadFile(path); string(content) != want {
+				f.Errorf("%s gave %s with %.20q, %v", sources[i], path, content, err)
+			}
+		}
+	})
+
+	f.run("only the listed parts of chrome can be called", func(f fixture) {
+		if !f.chrome("system.display.getInfo").IsArray() {
+			f.Error("there is no list of displays")
+		}
+		for _, name := range []string{"runtime.reload", "debugger.getTargets", "tabs.nothing", "tabs"} {
+			if _, err := f.Browser.Chrome(browsertest.Context(f), name); !errors.Is(err, browser.ErrUnsupported) {
+				f.Errorf("%s gave %v", name, err)
+			}
+		}
+	})
+}

@@ -47,12 +47,12 @@ func RunHost(_ []string) error {
 	frames := os.Stdout
 	os.Stdout = os.Stderr // Chrome would read any stray text as the length of a frame.
 
-	ended := make(chan error, 1)
+	ended, parentGone := make(chan error, 1), process.ParentGone()
 	go func() { ended <- serve(h, os.Getenv(EnvLaunchToken), os.Stdin, frames) }()
 	select {
 	case err := <-ended:
 		return err
-	case <-process.ParentGone():
+	case <-parentGone:
 		return nil
 	}
 }

@@ -12,14 +12,17 @@ type slot struct {
 	place   string
 }
 
+// softwareKey is a variable so that tests stay away from the real keys.
+var softwareKey = "Software"
+
 func slots() []slot {
 	const hosts = `\NativeMessagingHosts\` + HostName
 	return []slot{
-		{"Chrome", `Software\Google\Chrome` + hosts},
-		{"Chromium", `Software\Chromium` + hosts},
-		{"Edge", `Software\Microsoft\Edge` + hosts},
-		{"Brave", `Software\BraveSoftware\Brave-Browser` + hosts},
-		{"SunBrowser", `Software\AdsPower\SunBrowser` + hosts},
+		{"Chrome", softwareKey + `\Google\Chrome` + hosts},
+		{"Chromium", softwareKey + `\Chromium` + hosts},
+		{"Edge", softwareKey + `\Microsoft\Edge` + hosts},
+		{"Brave", softwareKey + `\BraveSoftware\Brave-Browser` + hosts},
+		{"SunBrowser", softwareKey + `\AdsPower\SunBrowser` + hosts},
 	}
 }
 

@@ -59,6 +59,17 @@ func (f folder) awaitExit(ctx context.Context) error {
 	return nil
 }
 
+// remove tries for a while, because a browser's helpers can hold its files a moment longer than it lives.
+func (f folder) remove() (err error) {
+	for range 20 {
+		if err = os.RemoveAll(string(f)); err == nil {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return err
+}
+
 // prepare readies a stopped profile for a launch.
 func (f folder) prepare(headless bool) error {
 	if err := os.Remove(f.stopFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -71,5 +82,5 @@ func (f folder) prepare(headless bool) error {
 	if err := forgetOpenTabs(profile); err != nil {
 		return err
 	}
-	return directDownloads(profile, f.path("downloads"), headless)
+	return setPreferences(profile, f.path("downloads"), headless)
 }

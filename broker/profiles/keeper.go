@@ -53,7 +53,12 @@ func RunKeeper(args []string) error {
 		return tell(model.Fail(model.ProfileInUse, "The profile's browser is already being started. Try again."))
 	}
 	defer lock.Close()
-	if problem := k.launch(args[3:]); problem != nil {
+	log, err := os.Create(k.folder.logFile())
+	if err != nil {
+		return tell(model.Fail(model.ProfileStartFailed, "The browser's log cannot be written: %v. Check that the disk has room.", err))
+	}
+	defer log.Close()
+	if problem := k.launch(args[3:], log); problem != nil {
 		lock.Close() // Whoever hears of the failure must not find the profile running.
 		return tell(problem)
 	}
@@ -72,11 +77,8 @@ type keeper struct {
 	loaded time.Time
 }
 
-func (k *keeper) launch(command []string) *model.Problem {
-	log, err := os.Create(k.folder.logFile())
-	if err != nil {
-		return model.Fail(model.ProfileStartFailed, "The browser's log cannot be written: %v. Check that the disk has room.", err)
-	}
+func (k *keeper) launch(command []string, log *os.File) *model.Problem {
+	var err error
 	if k.browser, err = startPiped(command, &cappedLog{file: log, room: maxLogBytes}); err != nil {
 		return model.Fail(model.ProfileRuntimeInvalid, "The browser cannot be run: %v. Choose another in Settings or in %s.", err, EnvBrowser)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
+	"tabwarden/broker/process"
 )
 
 // The variables that override config.toml.
@@ -101,9 +102,9 @@ func chosenFlags(config home.Config) ([]string, error) {
 func wantsHeadless(config home.Config) bool {
 	switch strings.ToLower(strings.TrimSpace(os.Getenv(EnvHeadless))) {
 	case "":
-		return config.Headless || !HasDisplay()
+		return config.Headless || !process.HasDisplay()
 	case "0", "false", "no", "off":
-		return !HasDisplay()
+		return !process.HasDisplay()
 	}
 	return true
 }

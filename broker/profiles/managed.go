@@ -52,6 +52,7 @@ func (m *Managed) Start(ctx context.Context, id, launchToken string) error {
 		if err != nil {
 			return err
 		}
+		keeper.Dir = string(m.home) // Windows cannot delete a folder that a process stands in.
 		keeper.Env = append(os.Environ(), home.EnvHome+"="+string(m.home), native.EnvLaunchToken+"="+launchToken)
 		return startKeeper(ctx, keeper)
 	})
@@ -95,7 +96,7 @@ func (m *Managed) Remove(id string) error {
 		if f.running() {
 			return model.Fail(model.ProfileInUse, "The profile's browser is running. Stop it first.")
 		}
-		if err := os.RemoveAll(string(f)); err != nil {
+		if err := f.remove(); err != nil {
 			return model.Fail(model.ProfileOperationFailed, "The profile's data could not be deleted: %v. Close what uses it and try again.", err)
 		}
 		return nil

@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
+	"tabwarden/extension"
 	"tabwarden/native"
 )
 
@@ -33,7 +35,10 @@ func newManaged(t *testing.T, config home.Config) *Managed {
 	m := NewManaged(h, func() home.Config { return config })
 	t.Cleanup(func() {
 		must(t, m.StopAll(context.Background()))
+		// On Windows the registration and, for such a name, the extension are outside the home.
 		must(t, native.Unregister(h))
+		unpacked, err := extension.Install(h)
+		must(t, errors.Join(err, os.RemoveAll(filepath.Dir(unpacked))))
 	})
 	return m
 }
@@ -135,7 +140,7 @@ func TestDownloadsGoBackToNormalWithWindows(t *testing.T) {
 	path := filepath.Join(profile, "Preferences")
 	must(t, os.WriteFile(path, []byte(`{"stamp":13400000000000000001}`), 0o600))
 	for _, headless := range []bool{true, false} {
-		must(t, directDownloads(profile, "inside", headless))
+		must(t, setPreferences(profile, "inside", headless))
 		saved, err := os.ReadFile(path)
 		must(t, err)
 		if strings.Contains(string(saved), "inside") != headless || !strings.Contains(string(saved), "13400000000000000001") {

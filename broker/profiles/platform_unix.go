@@ -5,7 +5,6 @@ package profiles
 import (
 	"os"
 	"os/exec"
-	"runtime"
 )
 
 func usualBrowsers() []string {
@@ -17,11 +16,6 @@ func platformFlags() []string {
 		return []string{"--no-sandbox"} // The browser refuses to run as root with its sandbox.
 	}
 	return nil
-}
-
-// HasDisplay reports whether this process can open windows.
-func HasDisplay() bool {
-	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }
 
 // passPipe gives the browser its ends of the debugging pipe, as descriptors 3 and 4.

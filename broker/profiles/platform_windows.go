@@ -30,9 +30,6 @@ func platformFlags() []string {
 	return []string{"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"}
 }
 
-// HasDisplay reports whether this process can open windows.
-func HasDisplay() bool { return true }
-
 // passPipe lets the browser inherit its ends of the debugging pipe, and names the handles to it.
 func passPipe(browser *exec.Cmd, commands, replies *os.File) error {
 	handles := []syscall.Handle{syscall.Handle(commands.Fd()), syscall.Handle(replies.Fd())}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"tabwarden/broker/home"
+	"tabwarden/extension"
 )
 
 // forgetOpenTabs leaves --restore-last-session nothing to restore but session cookies. Agents' tabs
@@ -25,14 +26,14 @@ func forgetOpenTabs(profile string) error {
 	return nil
 }
 
-// directDownloads makes a headless browser download into dir without asking, and undoes that for one
+// setPreferences makes a headless browser download into dir without asking, and undoes that for one
 // with windows, which downloads where its user expects.
-func directDownloads(profile, dir string, headless bool) error {
+func setPreferences(profile, dir string, headless bool) error {
 	path := filepath.Join(profile, "Preferences")
-	preferences := readPreferences(path)
+	preferences, found := readPreferences(path)
 	download := section(preferences, "download")
 	permissions := section(preferences, "profile", "default_content_setting_values")
-	if directed := download["default_directory"] == dir; directed == headless {
+	if directed := download["default_directory"] == dir; found && directed == headless {
 		return nil
 	}
 	if headless {
@@ -49,16 +50,16 @@ func directDownloads(profile, dir string, headless bool) error {
 	return home.WriteFile(path, data, 0o600)
 }
 
-// readPreferences starts afresh if the file is missing or damaged, as the browser itself does.
-func readPreferences(path string) map[string]any {
+// readPreferences starts afresh if the file is missing or damaged, as the browser itself does. A fresh
+// profile has our button on its toolbar.
+func readPreferences(path string) (preferences map[string]any, found bool) {
 	data, _ := os.ReadFile(path)
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	var preferences map[string]any
 	if decoder.Decode(&preferences) != nil || preferences == nil {
-		return map[string]any{}
+		return map[string]any{"extensions": map[string]any{"pinned_extensions": []string{extension.ID}}}, false
 	}
-	return preferences
+	return preferences, true
 }
 
 // section returns a nested object, making it if need be.

@@ -55,17 +55,20 @@ function claim(tabId) {
 /** @param {number} tabId */
 async function attach(tabId) {
   await leaving.get(tabId);
-  const inherited = standing.get(tabId);
-  if (inherited) return Object.values(inherited).forEach(post);
-
   // A discarded tab has no page, and would take commands without ever answering them.
   if ((await chrome.tabs.get(tabId)).discarded) await revive(tabId);
-  await chrome.debugger.attach({ tabId }, '1.3').catch((error) => {
-    // Chrome says this only of our own attachment, which a stopped worker had no time to note.
+  /** @type {Record<string, import('./standing.js').CdpEvent>} */
+  let events = {};
+  try {
+    await chrome.debugger.attach({ tabId }, '1.3');
+  } catch (error) {
+    // Chrome says this only of our own attachment, from an earlier connection.
     if (!textOf(error).includes('already attached')) throw error;
-  });
-  standing.set(tabId, {});
+    events = standing.get(tabId) ?? events;
+  }
+  standing.set(tabId, events);
   standing.save();
+  Object.values(events).forEach(post);
 }
 
 /**

@@ -2,6 +2,8 @@
 // developer mode it disables the extension for good. No API tells the mode, so we reload only after a
 // sign that it is on: Chrome has kept us over a restart or a reload. Otherwise the next start does it.
 
+const REPLACED_WITHIN_MS = 8000;
+
 let restartNeeded = false;
 
 /** Whether this worker is an old one that only a restart of the browser will replace. */
@@ -16,15 +18,13 @@ async function isOutdated() {
 }
 
 /**
- * Never resolves in a worker that is about to be replaced, so that no work starts on it.
+ * Holds up a worker that is about to be replaced, so that no work starts on it.
  * @param {boolean} managed whether the browser has a keeper, which loads a new build by itself
  */
 export async function yieldToUpgrade(managed) {
-  if (!(await isOutdated().catch(() => false))) return;
-  if (!managed) {
-    restartNeeded = !(await chrome.storage.local.get('reloadable')).reloadable;
-    if (restartNeeded) return;
-    chrome.runtime.reload();
-  }
-  await new Promise(() => {});
+  if (restartNeeded || !(await isOutdated().catch(() => false))) return;
+  const reloading = !managed && (await chrome.storage.local.get('reloadable')).reloadable;
+  if (reloading) chrome.runtime.reload();
+  if (reloading || managed) await new Promise((resolve) => setTimeout(resolve, REPLACED_WITHIN_MS));
+  restartNeeded = true;
 }

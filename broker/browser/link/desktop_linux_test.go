@@ -69,7 +69,10 @@ func TestOnADesktop(t *testing.T) {
 				f.Errorf("the group of a tab in window %s is %s", window, got)
 			}
 			f.awaitInFront("/mine")
+			browsertest.Eventually(f, "the group is reported", func() bool { return seen.latest(tab).Group == group })
 			f.must(f.Browser.CloseTabs(ctx, tab))
+			// No API lists saved groups, but Chrome saves only one that still has a tab as it closes.
+			browsertest.Eventually(f, "the tab left its group first", func() bool { return seen.latest(tab).Group == "" })
 		}
 		for _, change := range seen.changed.all()[changes:] {
 			if change.ID == mine && !change.Active {

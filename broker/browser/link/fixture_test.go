@@ -173,6 +173,16 @@ func (f fixture) observe() *observer {
 	return o
 }
 
+// latest is the last that was reported of a tab.
+func (o *observer) latest(id browser.TabID) (latest browser.TabInfo) {
+	for _, tab := range o.changed.all() {
+		if tab.ID == id {
+			latest = tab
+		}
+	}
+	return latest
+}
+
 func (o *observer) TabOpened(tab browser.TabInfo)  { o.opened.add(tab) }
 func (o *observer) TabChanged(tab browser.TabInfo) { o.changed.add(tab) }
 func (o *observer) TabReplaced(_, _ browser.TabID) {}

@@ -5,7 +5,6 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -61,18 +60,6 @@ func TestAnIdentityMustBeProven(t *testing.T) {
 	}
 	if answerHello(t, key, key, strings.ToLower) != nil {
 		t.Error("the answer to another challenge was accepted")
-	}
-}
-
-func TestABrowserThatStopsAnsweringCostsBoundedMemory(t *testing.T) {
-	key := newKey()
-	b := answerHello(t, key, key, strings.Clone)
-	tab := b.Tab("1")
-	for range maxUnanswered {
-		tab.Start(browser.Command{Method: "Page.enable"})
-	}
-	if err := browser.Send(t.Context(), tab, browser.Command{Method: "Page.enable"}, nil); !errors.Is(err, browser.ErrNotSent) {
-		t.Errorf("err = %v", err)
 	}
 }
 

@@ -113,15 +113,17 @@ func (b *Broker) newTicket(s *session, j job, row store.Ticket) *Ticket {
 // enter binds, counts and records the ticket. Locked.
 func (t *Ticket) enter() error {
 	b := t.b
-	if len(b.tickets) >= maxQueued {
-		return errBusy(maxQueued)
-	}
 	if t.job.admit != nil {
 		if err := t.job.admit(t); err != nil {
 			return err
 		}
 	}
-	if t.profile != nil && t.profile.queued > maxQueuedPerProfile {
+	// What needs no lane has room to spare, since it may be the call that would drain a full queue.
+	room := map[bool]int{true: 2, false: 1}[t.turn == nil]
+	if len(b.tickets) >= room*maxQueued {
+		return errBusy(maxQueued)
+	}
+	if t.profile != nil && t.profile.queued > room*maxQueuedPerProfile {
 		return errBusy(maxQueuedPerProfile)
 	}
 	t.row.Ref = b.newRef(requestRef)

@@ -4,6 +4,7 @@ package rawcdp
 import (
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -52,10 +53,13 @@ type Stream struct {
 	enabled map[string]bool
 	// frames are the announcements of the tab's cross-site frames, by session.
 	frames map[string]browser.Event
-	events []Event
-	first  int
-	bytes  int
-	grew   chan struct{}
+	// contexts are the announcements of the pages' own script contexts. Chrome makes them once, to
+	// the page engine, so an agent that enables Runtime gets them from here.
+	contexts []browser.Event
+	events   []Event
+	first    int
+	bytes    int
+	grew     chan struct{}
 }
 
 // NewStream returns a stream in which no domain is enabled.
@@ -70,7 +74,7 @@ func (s *Stream) End() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.run, s.enabled, s.frames = rand.Text()[:6], map[string]bool{}, map[string]browser.Event{}
-	s.events, s.first, s.bytes = nil, 0, 0
+	s.contexts, s.events, s.first, s.bytes = nil, nil, 0, 0
 	s.wake()
 }
 
@@ -83,8 +87,8 @@ func (s *Stream) wake() {
 func (s *Stream) Enable(domain string, on bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if on && domain == "Target" && !s.enabled[domain] {
-		for _, announcement := range s.frames {
+	if on && !s.enabled[domain] {
+		for _, announcement := range map[string][]browser.Event{"Target": slices.Collect(maps.Values(s.frames)), "Runtime": s.contexts}[domain] {
 			s.retain(announcement)
 		}
 	}
@@ -115,13 +119,29 @@ func (s *Stream) Hear(event browser.Event) {
 		event.Params = slices.Clone(event.Params)
 		s.frames[gjson.GetBytes(event.Params, "sessionId").String()] = event
 	case "Target.detachedFromTarget":
-		delete(s.frames, gjson.GetBytes(event.Params, "sessionId").String())
+		session := gjson.GetBytes(event.Params, "sessionId").String()
+		delete(s.frames, session)
+		s.forgetContexts(session, "")
+	case "Runtime.executionContextCreated":
+		if gjson.GetBytes(event.Params, "context.auxData.isDefault").Bool() {
+			event.Params = slices.Clone(event.Params)
+			s.contexts = append(s.contexts, event)
+		}
+	case "Runtime.executionContextDestroyed", "Runtime.executionContextsCleared":
+		s.forgetContexts(event.Session, gjson.GetBytes(event.Params, "executionContextUniqueId").String())
 	case "Page.screencastFrame", "Page.screencastVisibilityChanged", "Runtime.bindingCalled":
 		return
 	}
 	if domain, _, _ := strings.Cut(event.Method, "."); s.enabled[domain] {
 		s.retain(event)
 	}
+}
+
+// forgetContexts forgets one context of a session, or with no ID all of them.
+func (s *Stream) forgetContexts(session, id string) {
+	s.contexts = slices.DeleteFunc(s.contexts, func(created browser.Event) bool {
+		return created.Session == session && (id == "" || gjson.GetBytes(created.Params, "context.uniqueId").String() == id)
+	})
 }
 
 func (s *Stream) retain(event browser.Event) {

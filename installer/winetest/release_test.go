@@ -35,7 +35,7 @@ func TestExecutablesCarryTheirResourcesAndNeedNoOtherFile(t *testing.T) {
 		resources.Walk(func(kind, _ winres.Identifier, _ uint16, data []byte) bool { byType[kind] = data; return true })
 		info, err := version.FromBytes(byType[winres.RT_VERSION])
 		must(t, err)
-		if info.FileVersion != [4]uint16{255} || byType[winres.RT_GROUP_ICON] == nil || !strings.Contains(string(byType[winres.RT_MANIFEST]), "asInvoker") {
+		if info.FileVersion != [4]uint16{99} || byType[winres.RT_GROUP_ICON] == nil || !strings.Contains(string(byType[winres.RT_MANIFEST]), "asInvoker") {
 			t.Errorf("%s has version %v, and its icon or manifest is missing: %s", name, info.FileVersion, byType[winres.RT_MANIFEST])
 		}
 	}

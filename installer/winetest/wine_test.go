@@ -23,7 +23,7 @@ var (
 	chromeExe    = flag.String("chrome", "", "testdata/chrome, built for Windows")
 )
 
-const laterVersion = "255.0.0"
+const laterVersion = "99.0.0"
 
 // Paths are Linux paths unless their name says otherwise.
 var (

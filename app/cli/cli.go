@@ -4,7 +4,7 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -73,7 +73,7 @@ func (s *shell) execute(args []string) int {
 	if !s.parsed {
 		s.json = s.json || slices.Contains(args, "--json")
 		if strings.Contains(err.Error(), "arg(s)") {
-			err = errors.New("the form is: " + command.UseLine())
+			err = fmt.Errorf("wrong number of arguments for %s", strings.TrimSuffix(command.UseLine(), " [flags]"))
 		}
 		err = usage("%s. Run %s --help.", strings.Replace(oneLine(err.Error()), " Did you mean this?", ". Similar:", 1), command.CommandPath())
 	}

@@ -79,7 +79,32 @@ func (s *shell) call(ctx context.Context, tool string, args arguments) (client.R
 	}
 	reply, err := s.send(ctx, tool, args)
 	s.lastTab = cmp.Or(reply.Tab.Ref, s.lastTab)
+	if err == nil && tool == "browser_evaluate" && reply.Cursor != "" {
+		return s.wholeValue(ctx, reply)
+	}
 	return reply, err
+}
+
+// wholeValue fetches the rest of a value that was cut to spare an agent's context. Half is of no use to a script.
+func (s *shell) wholeValue(ctx context.Context, first client.Reply) (client.Reply, error) {
+	var value strings.Builder
+	whole := client.Reply{Tab: first.Tab}
+	for part := first; ; {
+		line, _, _ := strings.Cut(part.Body, "\n")
+		value.WriteString(line)
+		if whole.News = append(whole.News, part.News...); part.Cursor == "" {
+			break
+		}
+		var err error
+		if part, err = s.send(ctx, "browser_read", arguments{"tab": first.Tab.Ref, "cursor": part.Cursor, "max_chars": 1_000_000}); err != nil {
+			return whole, err
+		}
+	}
+	if !json.Valid([]byte(value.String())) {
+		return whole, model.Fail(model.PayloadTooLarge, "The script ran, but its value is too long to print. Use --save-as.")
+	}
+	whole.Body, whole.Text = value.String(), value.String()
+	return whole, nil
 }
 
 func (s *shell) send(ctx context.Context, tool string, args arguments) (client.Reply, error) {

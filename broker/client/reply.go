@@ -87,7 +87,10 @@ func readResult(result *mcp.CallToolResult) (Reply, error) {
 	}
 	lines := strings.Split(strings.TrimSuffix(reply.Text, "\n"), "\n")
 	var failure error
-	if result.IsError {
+	if strings.HasPrefix(reply.Text, "{") {
+		failure = rejection(reply.Text)
+	}
+	if failure == nil && result.IsError {
 		lines, failure = cutFailure(lines)
 	}
 	for len(lines) > 0 && strings.HasPrefix(lines[len(lines)-1], "! ") {
@@ -112,14 +115,21 @@ func readResult(result *mcp.CallToolResult) (Reply, error) {
 	return reply, failure
 }
 
-// cutFailure reads a page tool's first line, or a broker tool's JSON.
+// rejection reads the JSON of a broker tool, which refuses a call in its reply and not with isError.
+func rejection(text string) error {
+	var envelope struct {
+		Disposition string
+		Problem     *model.Problem
+	}
+	if json.Unmarshal([]byte(text), &envelope) == nil && envelope.Disposition == "rejected" && envelope.Problem != nil {
+		return envelope.Problem
+	}
+	return nil
+}
+
 func cutFailure(lines []string) ([]string, error) {
 	if match := failureLine().FindStringSubmatch(lines[0]); match != nil {
 		return lines[1:], &model.Problem{Code: model.Code(match[1]), Message: match[2]}
-	}
-	var envelope struct{ Problem *model.Problem }
-	if json.Unmarshal([]byte(strings.Join(lines, "\n")), &envelope) == nil && envelope.Problem != nil {
-		return lines, envelope.Problem
 	}
 	return lines[1:], &model.Problem{Code: model.InternalError, Message: lines[0]}
 }

@@ -16,12 +16,12 @@ func TestRepliesAreReadInTheirParts(t *testing.T) {
 		want Reply
 		code model.Code
 	}{
-		header + "text\n\\! page text\n! one\n! two":    {want: Reply{Tab: tab, Body: "text\n\\! page text", News: []string{"one", "two"}}},
-		header + "text\n… 9 more lines; cursor=c2.1":    {want: Reply{Tab: tab, Body: "text\n… 9 more lines; cursor=c2.1", Cursor: "c2.1"}},
-		header + "the page says cursor=c2":              {want: Reply{Tab: tab, Body: "the page says cursor=c2"}},
-		header + "pending r4: why":                      {want: Reply{Tab: tab, Body: "pending r4: why", Pending: &Pending{Request: "r4", Why: "why"}}},
-		"COVERED: By a banner.\n" + header + "1 ran":    {want: Reply{Tab: tab, Body: "1 ran"}, code: model.Covered},
-		`{"problem":{"code":"PAUSED","message":"No."}}`: {want: Reply{Body: `{"problem":{"code":"PAUSED","message":"No."}}`}, code: model.Paused},
+		header + "text\n\\! page text\n! one\n! two":                             {want: Reply{Tab: tab, Body: "text\n\\! page text", News: []string{"one", "two"}}},
+		header + "text\n… 9 more lines; cursor=c2.1":                             {want: Reply{Tab: tab, Body: "text\n… 9 more lines; cursor=c2.1", Cursor: "c2.1"}},
+		header + "the page says cursor=c2":                                       {want: Reply{Tab: tab, Body: "the page says cursor=c2"}},
+		header + "pending r4: why":                                               {want: Reply{Tab: tab, Body: "pending r4: why", Pending: &Pending{Request: "r4", Why: "why"}}},
+		"COVERED: By a banner.\n" + header + "1 ran":                             {want: Reply{Tab: tab, Body: "1 ran"}, code: model.Covered},
+		`{"disposition":"rejected","problem":{"code":"PAUSED","message":"No."}}`: {want: Reply{Body: `{"disposition":"rejected","problem":{"code":"PAUSED","message":"No."}}`}, code: model.Paused},
 		"": {},
 	} {
 		result := mcp.NewToolResultText(text)

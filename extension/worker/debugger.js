@@ -1,7 +1,7 @@
 // CDP through chrome.debugger. A tab is attached on its first command.
 import { noteDownload } from './downloads.js';
 import { Failure, ignore, textOf } from './failure.js';
-import { withinRation } from './flood.js';
+import { ration } from './flood.js';
 import { restored } from './kept.js';
 import { linkStatus, notify, onLinkStatus, post } from './link.js';
 import { hasDialog, noteCommand, noteEvent, standing, whileSessionLasts } from './standing.js';
@@ -90,12 +90,12 @@ async function revive(tabId) {
  * Detaches after the commands that came before, and before those that come after.
  * @param {number} tabId
  */
-export async function detach(tabId) {
+export async function detach(tabId, reason = 'detached_by_client') {
   const before = claimed.get(tabId) ?? leaving.get(tabId) ?? Promise.resolve();
   claimed.delete(tabId);
   const left = before.catch(ignore).then(async () => {
     await chrome.debugger.detach({ tabId }).catch(ignore);
-    announceEnd(tabId, 'detached_by_client');
+    announceEnd(tabId, reason);
     if (leaving.get(tabId) === left) leaving.delete(tabId);
   });
   leaving.set(tabId, left);
@@ -139,8 +139,11 @@ function reportCancel() {
 const ready = Promise.resolve().then(restored);
 
 chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, body = {}) => {
-  if (tabId === undefined || !withinRation(tabId, method)) return;
+  if (tabId === undefined) return;
   const event = { tab: String(tabId), session: sessionId, method, body };
+  const verdict = ration(tabId, event);
+  if (verdict === 'detach') detach(tabId, 'flooded');
+  if (verdict !== 'pass') return;
   if (method === 'Page.downloadWillBegin') noteDownload(/** @type {{guid: string, url: string}} */ (body));
   if (claimed.has(tabId) || leaving.has(tabId)) post(event);
   ready.then(() => noteEvent(tabId, event));

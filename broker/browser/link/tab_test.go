@@ -72,27 +72,31 @@ func TestDifficultTabs(t *testing.T) {
 		}
 	})
 
-	f.run("a flood is cut and reported, while another tab works", func(f fixture) {
-		noisy, calm := f.open("/noisy"), f.open("/calm")
-		logged, warnings := f.listen(noisy, "Runtime.consoleAPICalled"), f.listen(noisy, "Log.entryAdded")
+	f.run("a page that floods its console is muted and says so, and stays usable", func(f fixture) {
+		noisy := f.open("/noisy")
+		warnings := f.listen(noisy, "Log.entryAdded")
 		f.send(noisy, "Runtime.enable", nil)
-		const lines = 5000
-		flood := f.Browser.Tab(noisy).Start(script(fmt.Sprintf(`for (let i = 0; i < %d; i++) console.log(i)`, lines)))
+		f.send(noisy, "Emulation.setFocusEmulationEnabled", object{"enabled": true})
+		f.evaluate(noisy, `void setInterval(() => { for (let i = 0; i < 50; i++) console.log(i) })`)
+		if text := warnings.first(f).Get("entry.text").Str; !strings.Contains(text, "muted") {
+			f.Errorf("the warning is %q", text)
+		}
+		if got := f.evaluate(noisy, "console.log.name"); got != "muted" {
+			f.Errorf("console.log is %q", got)
+		}
+	})
+
+	f.run("a flood that cannot be muted ends the attachment, and another tab works on", func(f fixture) {
+		noisy, calm := f.open("/noisy"), f.open("/calm")
+		detached := f.listen(noisy, browser.EventDetached)
+		f.send(noisy, "Runtime.enable", nil)
+		f.Browser.Tab(noisy).Start(script(`for (let i = 0; i < 15000; i++) console.log(i)`))
+		if reason := detached.first(f).Get("reason").Str; reason != "flooded" {
+			f.Errorf("detached as %q", reason)
+		}
 		if got := f.evaluate(calm, "document.title"); got != "/calm" {
 			f.Errorf("the other tab gave %q", got)
 		}
-		_, err := flood.Wait(browsertest.Context(f))
-		f.must(err)
-		// How many fit in a second depends on the machine, but each is either heard or owned up to.
-		browsertest.Eventually(f, "every line is accounted for", func() bool {
-			total := len(logged.all())
-			for _, warning := range warnings.all() {
-				var dropped int
-				_, _ = fmt.Sscanf(warning.Get("entry.text").Str, "Tabwarden dropped %d", &dropped)
-				total += dropped
-			}
-			return total == lines
-		})
 	})
 
 	f.run("too much in either direction is refused, and the link stays", func(f fixture) {

@@ -42,7 +42,11 @@ func (p *Page) Act(ctx context.Context, call Call, args model.ActArgs) (Result, 
 		return p.result(""), err
 	}
 	before, err := p.viewBefore(ctx)
-	if err != nil && (args.Steps[0].Do != "dialog" || p.openDialog() == nil) {
+	// A dialog step does not queue behind other calls, so it keeps out of their way until a dialog has ended them.
+	if first := args.Steps[0]; first.Do == "dialog" && (err == nil || p.openDialog() != nil) {
+		_, err = p.awaitDialog(ctx, first)
+	}
+	if err != nil {
 		return p.result(""), p.explain(ctx, err)
 	}
 	s, stop := p.newSettler(call)
@@ -71,6 +75,7 @@ func (p *Page) Act(ctx context.Context, call Call, args model.ActArgs) (Result, 
 // viewBefore returns the tree that the act's changes are measured from.
 func (p *Page) viewBefore(ctx context.Context) (before *view, err error) {
 	seen := func(*attachment) *view { return p.seen }
+	before = inspectState(p, seen)
 	err = p.acrossDocuments(ctx, func() (err error) {
 		if before = inspectState(p, seen); before == nil || before.document != p.document() {
 			_, err = p.tree(ctx, element{frame: topFrame})

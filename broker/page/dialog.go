@@ -46,14 +46,21 @@ func (a *attachment) onDialogClosed(accepted bool) {
 	}
 }
 
-func (r *run) answerDialog(ctx context.Context) error {
-	var open *dialog
+func (p *Page) awaitDialog(ctx context.Context, step model.Step) (open *dialog, err error) {
 	appeared := func(a *attachment) bool {
 		open = a.dialog
 		return open != nil
 	}
-	if !r.p.waitUntil(ctx, r.timeout(), appeared) {
-		return model.Fail(model.NoDialog, "No alert, confirm or prompt is open. If the dialog is part of the page, click its button.")
+	if !p.waitUntil(ctx, timeoutOf(step, defaultTimeout), appeared) {
+		return nil, model.Fail(model.NoDialog, "No alert, confirm or prompt is open. If the dialog is part of the page, click its button.")
+	}
+	return open, nil
+}
+
+func (r *run) answerDialog(ctx context.Context) error {
+	open, err := r.p.awaitDialog(ctx, r.step)
+	if err != nil {
+		return err
 	}
 	if _, err := r.approve(ctx, Target{}); err != nil {
 		return err

@@ -94,11 +94,7 @@ func (r *run) clickToDownload(ctx context.Context) error {
 	if err := r.clickOn(ctx, r.locate, "aimPointer", nil); err != nil {
 		return err
 	}
-	patience := downloadStart
-	if r.step.TimeoutMS != nil {
-		patience = r.timeout()
-	}
-	began, err := r.waitFor(ctx, patience, func(*attachment) bool { return len(r.effects.downloads) > earlier })
+	began, err := r.waitFor(ctx, timeoutOf(r.step, downloadStart), func(*attachment) bool { return len(r.effects.downloads) > earlier })
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func (p *Page) record(a *attachment, event browser.Event, params gjson.Result) {
 	switch event.Method {
 	case browser.EventDetached:
 		if event.Session == "" {
+			p.cancelled = params.Get("reason").Str == "canceled_by_user"
 			p.onDetached(a)
 		}
 	case "Target.detachedFromTarget":

@@ -68,12 +68,14 @@ const (
 
 var errNoVerdict = model.Fail(model.Interrupted, "The page changed before the input was seen.")
 
-func (r *run) timeout() time.Duration {
-	if r.step.TimeoutMS != nil {
-		return time.Duration(*r.step.TimeoutMS) * time.Millisecond
+func timeoutOf(step model.Step, usual time.Duration) time.Duration {
+	if step.TimeoutMS != nil {
+		return time.Duration(*step.TimeoutMS) * time.Millisecond
 	}
-	return defaultTimeout
+	return usual
 }
+
+func (r *run) timeout() time.Duration { return timeoutOf(r.step, defaultTimeout) }
 
 // locate finds the element that the step names, or else the focused one.
 func (r *run) locate(ctx context.Context) (element, error) {

@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 // tab is a Page in a background tab, with a site of its own. It is that Page's Host and Call too.
 type tab struct {
 	*Page
-	t       *testing.T
+	t       testing.TB
 	ctx     context.Context
 	browser browser.Browser
 	id      browser.TabID
@@ -66,7 +66,7 @@ func open(t *testing.T, html string) *tab {
 	return b
 }
 
-func newTab(t *testing.T, in browser.Browser) *tab {
+func newTab(t testing.TB, in browser.Browser) *tab {
 	t.Helper()
 	b := &tab{t: t, ctx: browsertest.Context(t), browser: in, mux: http.NewServeMux(), dir: t.TempDir()}
 	b.server = httptest.NewServer(b.mux)

@@ -27,7 +27,22 @@ var (
 
 // post sends a command, whose reply the caller may await or ignore. The empty session is the tab's.
 func (p *Page) post(session, method string, params any) browser.Pending {
-	return p.tab.Start(browser.Command{Session: session, Method: method, Params: params})
+	pending := p.tab.Start(browser.Command{Session: session, Method: method, Params: params})
+	if session != "" {
+		return inFrame{pending}
+	}
+	return pending
+}
+
+// inFrame is a command to a cross-site frame, whose session ends when its document goes.
+type inFrame struct{ browser.Pending }
+
+func (c inFrame) Wait(ctx context.Context) (json.RawMessage, error) {
+	reply, err := c.Pending.Wait(ctx)
+	if errors.Is(err, browser.ErrDetached) {
+		err = errDocumentGone
+	}
+	return reply, err
 }
 
 // send runs a command that the page has to answer.
@@ -91,7 +106,7 @@ func isDocumentGone(err error) bool {
 
 // explain turns a driver's error into a Problem, for a call that has had no effect.
 func (p *Page) explain(ctx context.Context, err error) error {
-	if errors.Is(err, browser.ErrDetached) {
+	if errors.Is(err, browser.ErrDetached) && inspectState(p, func(*attachment) bool { return !p.cancelled }) {
 		// Chrome gives one reason for a closed tab and for another extension's frame. Attaching tells them apart.
 		if again := p.attach(ctx); again != nil && !errors.Is(again, browser.ErrDetached) {
 			err = again

@@ -21,10 +21,7 @@ func (r *run) wait(ctx context.Context) error {
 	if _, err := r.waitFor(ctx, time.Duration(r.step.MS)*time.Millisecond, func(*attachment) bool { return false }); err != nil {
 		return err
 	}
-	limit := waitTimeout
-	if r.step.TimeoutMS != nil {
-		limit = r.timeout()
-	}
+	limit := timeoutOf(r.step, waitTimeout)
 	return r.retry(ctx, limit, func(int) error {
 		unmet, err := r.unmetCondition(ctx)
 		if err != nil || unmet == "" {

@@ -43,7 +43,7 @@ export function contentName(element) {
   return nameOf(element, 'button');
 }
 
-/** The name from ARIA or from HTML's own means. @param {Element} element @param {Set<Element>} seen */
+/** The name from ARIA or from HTML's own means. @param {Element} element @param {Set<Element>} seen @returns {string} */
 function givenName(element, seen, followReferences = true) {
   const references = followReferences && element.hasAttribute('aria-labelledby') && element.ariaLabelledByElements;
   const referenced = (references || []).map((each) =>

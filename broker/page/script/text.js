@@ -20,5 +20,5 @@ export function shorten(text, length) {
 
 /** @param {string} text */
 export function quoted(text) {
-  return JSON.stringify(text.toWellFormed());
+  return JSON.stringify(text.toWellFormed()).replace(/[\u0085\u2028\u2029]/g, '\\n');
 }

@@ -62,7 +62,7 @@ func (p *Page) attach(ctx context.Context) error {
 	p.mu.Lock()
 	a := p.attachment
 	if a.ready == nil {
-		a.ready = browser.NewReply()
+		a.ready, p.detachReason = browser.NewReply(), ""
 		go p.setUp(a, a.ready)
 	}
 	ready := a.ready

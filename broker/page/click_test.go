@@ -53,7 +53,7 @@ func TestAPressNeverLandsOnWhatTakesTheTargetsPlace(t *testing.T) {
 	b := open(t, logClicks+`<button id=shy onpointerover="trap.hidden=false">Shy</button>
 <button id=trap hidden style="position:fixed;left:0;top:0;width:300px;height:40px" onpointerdown="clicks.push('pressed')">Trap</button>
 <p style="margin-top:60px"><button id=jumpy onmousedown="style.marginLeft='300px'">Jumpy</button>
-<p><button id=redrawn onmousedown="replaceWith(cloneNode(true))">Redrawn</button>
+<p><button id=redrawn onmousedown="this.replaceWith(cloneNode(true))">Redrawn</button>
 <p><button id=menu onpointerdown="layer.hidden=false">Menu</button><div id=layer hidden style="position:fixed;inset:0">Items</div>`)
 	b.has(b.fails(model.Covered, `{"do":"click","name":"Shy","timeout_ms":0}`), `"Trap"`)
 	b.has(b.fails(model.NotApplied, `{"do":"click","name":"Jumpy"}`), "moved before the release", "step 1 failed")
@@ -108,7 +108,7 @@ func TestHoverAndPopovers(t *testing.T) {
 
 func TestScrolling(t *testing.T) {
 	b := open(t, `<div id=pane aria-label=Pane style="height:100px;overflow:auto" onscroll="row.textContent='Row '+scrollTop"><p id=row style="height:1000px;margin:0">Row 0</div>
-<canvas aria-label=Map onwheel="event.preventDefault(); after('zoomed ' + event.deltaY)"></canvas><div style="height:4000px"></div><p id=end>End</p>
+<canvas aria-label=Map onwheel="event.preventDefault(); this.after('zoomed ' + event.deltaY)"></canvas><div style="height:4000px"></div><p id=end>End</p>
 <script>new IntersectionObserver(([e]) => e.isIntersecting && end.after('More')).observe(end)</script>`)
 	b.has(b.act(`{"do":"scroll","name":"Pane","dy":300}`), "scrolled to 300 of 900 px", "Row 300")
 	b.has(b.act(`{"do":"scroll","name":"Map","dy":120}`), "zoomed 120")
@@ -119,7 +119,7 @@ func TestScrolling(t *testing.T) {
 func TestDragging(t *testing.T) {
 	b := open(t, `<div draggable=true ondragstart="event.dataTransfer.setData('text', 'cargo')">Card</div><button>Wall</button>
 <div id=knob style="cursor:grab;width:60px" onpointerdown="held=true">Knob</div><div style="height:1500px"></div>
-<div id=bin ondragover="event.preventDefault()" ondrop="after('got ' + event.dataTransfer.getData('text'))" style="height:60px">Bin</div>
+<div id=bin ondragover="event.preventDefault()" ondrop="this.after('got ' + event.dataTransfer.getData('text'))" style="height:60px">Bin</div>
 <script>let held, moves = 0; onpointermove = (e) => moves += held && e.buttons ? 1 : 0; onpointerup = (e) => held && e.target.after('knob dropped')</script>`)
 	b.has(b.act(`{"do":"drag","name":"Card","to":%q}`, b.ref(`clickable "Bin"`)), "+ got cargo")
 	b.fails(model.NotApplied, `{"do":"drag","name":"Card","to":%q}`, b.ref(`button "Wall"`))

@@ -7,7 +7,7 @@ import (
 )
 
 func TestADialogNeverHangsACall(t *testing.T) {
-	b := open(t, `<button onclick="after('answer ' + confirm('Sure?\n! x'))">Ask</button><button onclick="setTimeout(() => after('name ' + prompt('Name', 'anon')), 50)">Later</button>
+	b := open(t, `<button onclick="this.after('answer ' + confirm('Sure?\n! x'))">Ask</button><button onclick="setTimeout(() => this.after('name ' + prompt('Name', 'anon')), 50)">Later</button>
 <input aria-label=Noisy oninput="alert('typed')">`)
 	b.equal(b.act(`{"do":"click","ref":"1"}`), "done")
 	b.has(b.takeNews(), `a confirm dialog "Sure? ! x" is open`)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -97,4 +98,12 @@ func (e *effects) takeChooser() *chooser {
 	taken := e.chooser
 	e.chooser = nil
 	return taken
+}
+
+// onException tells of an error in a handler of our input, which is often why nothing changed. It needs p.mu.
+func (p *Page) onException(details gjson.Result) {
+	if p.effects != nil && p.effects.delivering {
+		message, _, _ := strings.Cut(exceptionText(details), "\n")
+		p.addNews("the page threw " + Quote(maskCards(clip(message, 200))))
+	}
 }

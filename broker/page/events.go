@@ -42,7 +42,7 @@ func (p *Page) record(a *attachment, event browser.Event, params gjson.Result) {
 	switch event.Method {
 	case browser.EventDetached:
 		if event.Session == "" {
-			p.cancelled = params.Get("reason").Str == "canceled_by_user"
+			p.detachReason = params.Get("reason").Str
 			p.onDetached(a)
 		}
 	case "Target.detachedFromTarget":
@@ -64,6 +64,8 @@ func (p *Page) record(a *attachment, event browser.Event, params gjson.Result) {
 		a.forgetWorlds(func(w *world) bool { return w.uniqueID == params.Get("executionContextUniqueId").Str })
 	case "Runtime.executionContextsCleared":
 		a.forgetWorlds(func(w *world) bool { return w.session == event.Session })
+	case "Runtime.exceptionThrown":
+		p.onException(params.Get("exceptionDetails"))
 	case "Page.javascriptDialogOpening":
 		a.onDialogOpening(params)
 	case "Page.javascriptDialogClosed":

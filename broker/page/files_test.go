@@ -38,7 +38,7 @@ onchange = send</script>`)
 
 func TestDownloads(t *testing.T) {
 	b := open(t, `<a href=/report>Report</a><button>Nothing</button>
-<button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made here'])), download: 'blob.txt'}).click()">Blob</button>`)
+<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made here'])), download: 'blob.txt'}).click()">Blob</button>`)
 	b.mux.HandleFunc("/report", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment; filename=report.csv")
 		fmt.Fprint(w, "a,b")

@@ -34,7 +34,7 @@ func TestFillRefusesWhatAFieldCannotTakeAndLosesNothing(t *testing.T) {
 func TestFillReadsTheValueBack(t *testing.T) {
 	b := open(t, `<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/(...)(...)(.*)/, '($1) $2-$3')">
 <input aria-label=Digits oninput="value = value.replace(/\D/g, '')"><input aria-label=Frozen value=old oninput="value = 'old'">
-<input aria-label=Undone oninput="setTimeout(() => { value = ''; after('Rejected') }, 30)">
+<input aria-label=Undone oninput="setTimeout(() => { value = ''; this.after('Rejected') }, 30)">
 <input aria-label=Keyed onbeforeinput="return false" onkeydown="if (event.key.length === 1) value += event.key">`)
 	b.has(b.act(`{"do":"fill","name":"Phone","text":"5550100123"}`), `holds "(555) 010-0123"`)
 	b.has(b.fails(model.NotApplied, `{"do":"fill","name":"Digits","text":"12.5"}`), `holds "125"`)
@@ -66,7 +66,7 @@ func TestEditors(t *testing.T) {
 }
 
 func TestTypingAndKeys(t *testing.T) {
-	b := open(t, `<form onsubmit="after('sent ' + q.value); return false"><input id=q aria-label=Query value=a></form>
+	b := open(t, `<form onsubmit="this.after('sent ' + q.value); return false"><input id=q aria-label=Query value=a></form>
 <p id=boxes oninput="event.target.nextElementSibling?.focus()"><input maxlength=1 aria-label=First><input maxlength=1><input maxlength=1></p>
 <input aria-label=Full maxlength=2><script>const keys = []; q.onkeydown = (e) => keys.push([e.key, e.code, e.keyCode, +e.shiftKey, +e.ctrlKey].join())</script>`)
 	b.has(b.act(`{"do":"type","name":"Query","text":"B?é😀"}, {"do":"press","key":"Enter"}`), "sent aB?é😀")
@@ -80,11 +80,11 @@ func TestTypingAndKeys(t *testing.T) {
 }
 
 func TestSelecting(t *testing.T) {
-	b := open(t, `<select id=one aria-label=One onchange="after('now ' + value)"><option>A<option value=b>Bee<option disabled>C</select>
+	b := open(t, `<select id=one aria-label=One onchange="this.after('now ' + value)"><option>A<option value=b>Bee<option disabled>C</select>
 <select id=many aria-label=Many multiple><option selected>X<option>Y<option>Z</select><select aria-label=Fixed onchange="selectedIndex=0"><option>P<option>Q</select>
 <div id=custom role=combobox aria-label=Fruit aria-expanded=false tabindex=0 onclick="setTimeout(() => list.hidden = false, 30)">None</div>
 <ul id=list role=listbox hidden onclick="if (event.target.textContent !== 'Dud') custom.textContent = event.target.textContent; hidden = true"><li role=option>Apple<li role=option>Dud</ul>
-<input id=city role=combobox aria-label=City oninput="hits.innerHTML = '<p role=option>' + value + '</p>'"><div id=hits onclick="innerHTML = ''; after('picked')"></div>`)
+<input id=city role=combobox aria-label=City oninput="hits.innerHTML = '<p role=option>' + value + '</p>'"><div id=hits onclick="innerHTML = ''; this.after('picked')"></div>`)
 	b.has(b.act(`{"do":"select","name":"One","text":"Bee"}, {"do":"select","name":"Many","values":["Y","z"]}`), "now b", `= "Y, Z"`)
 	b.has(b.fails(model.OptionNotFound, `{"do":"select","name":"One","text":"D","timeout_ms":0}`), "[A, Bee]")
 	b.fails(model.NotEnabled, `{"do":"select","name":"One","text":"C","timeout_ms":0}`)

@@ -164,7 +164,7 @@ func (r *run) withTarget(ctx context.Context, locate locator, method string, int
 			if asked, err = r.approveAim(ctx, a); err == nil && !asked {
 				err = act(a)
 			}
-			if err != nil || asked {
+			if err != nil || asked || a.element.frame != topFrame {
 				r.disarm(a)
 			}
 			return err

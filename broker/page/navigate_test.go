@@ -26,7 +26,7 @@ func (b *tab) on(host, path string) string {
 }
 
 func TestHistoryRedirectsAndFragments(t *testing.T) {
-	b := open(t, `<title>One</title><button onclick="after('clicked')">First</button>`)
+	b := open(t, `<title>One</title><button onclick="this.after('clicked')">First</button>`)
 	b.visitFails(model.NavigationFailed, "forward")
 	b.mux.Handle("/moved", http.RedirectHandler(b.on("other.test", "/meta"), http.StatusFound))
 	b.serve("/meta", `<meta http-equiv=refresh content="0;url=/script">`)

@@ -30,10 +30,10 @@ type Page struct {
 	// changed is closed and replaced after every event.
 	changed    chan struct{}
 	attachment *attachment
-	// cancelled is set if the person ended the last attachment, on Chrome's debugging bar.
-	cancelled  bool
-	url, title string
-	news       []string
+	// detachReason is Chrome's reason for ending the last attachment, until the next is set up.
+	detachReason string
+	url, title   string
+	news         []string
 	// seen is the tree as the agent last saw it, which an act's changes are measured from.
 	seen  *view
 	cuts  []cut

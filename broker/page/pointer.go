@@ -58,9 +58,6 @@ func (r *run) pointAt(ctx context.Context, a aim, events func(at point) []browse
 			return verdict{}, err
 		}
 	}
-	if a.element.frame != topFrame {
-		defer r.disarm(a)
-	}
 	return r.deliver(ctx, a, &at, func() error { return r.dispatch(ctx, events(at)...) })
 }
 

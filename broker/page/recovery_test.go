@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/browser/browsertest"
@@ -31,8 +34,8 @@ func (b *tab) restart(handle browser.Tab) {
 
 func TestRefsOutlastADetachAndARestart(t *testing.T) {
 	b := open(t, "")
-	b.serve("/inner", `<button onclick="after('inner')">Inner</button>`)
-	b.show(`<button onclick="after(Object.assign(document.createElement('button'), {textContent: 'New'}))">Add</button><iframe src="http://inner.test:{port}/inner"></iframe>`)
+	b.serve("/inner", `<button onclick="this.after('inner')">Inner</button>`)
+	b.show(`<button onclick="this.after(Object.assign(document.createElement('button'), {textContent: 'New'}))">Add</button><iframe src="http://inner.test:{port}/inner"></iframe>`)
 	const both = `{"do":"click","ref":"@1"}, {"do":"click","ref":"@2"}`
 	b.Rest(b.ctx)
 	b.has(b.act(both), `button "New" @3`, "inner")
@@ -78,9 +81,9 @@ func TestATabThatCloses(t *testing.T) {
 }
 
 func TestCrashedAndDiscardedTabs(t *testing.T) {
-	own := launch(t, browsertest.Options{})
+	own := launch(t, browsertest.Options{Driver: browsertest.Extension})
 	b := newTab(t, own.Browser)
-	b.show(`<button onclick="after('clicked')">Go</button>`)
+	b.show(`<button onclick="this.after('clicked')">Go</button>`)
 	b.post("", "Page.crash", nil)
 	browsertest.Eventually(t, "the crash is known", func() bool {
 		_, err := b.Read(b.ctx, b, model.ReadArgs{})
@@ -89,6 +92,13 @@ func TestCrashedAndDiscardedTabs(t *testing.T) {
 	b.fails(model.TabCrashed, `{"do":"click","ref":"1"}`)
 	b.has(b.visit("reload"), `button "Go" @2`)
 	b.has(b.act(`{"do":"click","ref":"2"}`), "+ clicked")
+
+	b.Rest(b.ctx)
+	discarded, err := own.Browser.Chrome(b.ctx, "tabs.discard", json.RawMessage(b.id))
+	b.must(err)
+	b.id = browser.TabID(gjson.GetBytes(discarded, "id").Raw)
+	b.restart(own.Browser.Tab(b.id))
+	browsertest.Eventually(t, "the discarded tab can be read", func() bool { return strings.Contains(b.read(model.ReadArgs{}), `button "Go" @3`) })
 }
 
 func TestAnotherExtensionsFrame(t *testing.T) {
@@ -138,7 +148,7 @@ func TestAHiddenTabWorksAndStaysHidden(t *testing.T) {
 	b := newTab(t, own.Browser)
 	for range 3 {
 		b.show(`<input aria-label=Name><button onclick="let n = 30; (function frame() { n-- ? requestAnimationFrame(frame) : late.hidden = false })()">Start</button>
-<button id=late hidden onclick="after('revealed')">Late</button>`)
+<button id=late hidden onclick="this.after('revealed')">Late</button>`)
 		b.has(b.act(`{"do":"click","name":"Start"}, {"do":"fill","name":"Name","text":"x"}, {"do":"click","name":"Late","timeout_ms":20000}`), "revealed", `= "x"`)
 	}
 	if after := active(); len(after) != 1 || after[0] != before[0] {

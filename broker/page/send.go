@@ -106,11 +106,8 @@ func isDocumentGone(err error) bool {
 
 // explain turns a driver's error into a Problem, for a call that has had no effect.
 func (p *Page) explain(ctx context.Context, err error) error {
-	if errors.Is(err, browser.ErrDetached) && inspectState(p, func(*attachment) bool { return !p.cancelled }) {
-		// Chrome gives one reason for a closed tab and for another extension's frame. Attaching tells them apart.
-		if again := p.attach(ctx); again != nil && !errors.Is(again, browser.ErrDetached) {
-			err = again
-		}
+	if errors.Is(err, browser.ErrDetached) {
+		err = p.whyDetached(ctx)
 	}
 	if _, explained := errors.AsType[*model.Problem](err); explained || err == nil {
 		return err
@@ -136,6 +133,22 @@ func (p *Page) explain(ctx context.Context, err error) error {
 		return errCrashed
 	}
 	return err
+}
+
+// whyDetached tells a closed tab from another extension's frame, for which Chrome gives the same reason.
+func (p *Page) whyDetached(ctx context.Context) error {
+	p.waitUntil(ctx, time.Second, func(*attachment) bool { return p.detachReason != "" })
+	if inspectState(p, func(*attachment) string { return p.detachReason }) != "target_closed" {
+		return browser.ErrDetached
+	}
+	// A tab that is closing may answer once more.
+	for attempt := range 4 {
+		pause(ctx, attempt+2)
+		if _, err := p.post("", "Page.getNavigationHistory", nil).Wait(ctx); errors.Is(err, browser.ErrTabGone) {
+			return err
+		}
+	}
+	return browser.ErrForeignFrame
 }
 
 // look runs a call that changes nothing, again if the document is replaced under it, and makes its Result.

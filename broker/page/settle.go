@@ -81,7 +81,7 @@ func (s *settler) settle(ctx context.Context, thorough bool) error {
 		if !answered && !waiting && (s.calm || !thorough) {
 			return nil
 		}
-		beat, err := s.pulse(ctx, answered)
+		beat, err := s.pulse(ctx, answered, waiting)
 		if err != nil && !isDocumentGone(err) {
 			return err
 		}
@@ -110,10 +110,10 @@ func (s *settler) takeAnswered() (answered, waiting bool) {
 	return answered, len(s.effects.requests) > 0
 }
 
-func (s *settler) pulse(ctx context.Context, answered bool) (beat pulse, err error) {
+func (s *settler) pulse(ctx context.Context, answered, waiting bool) (beat pulse, err error) {
 	s.p.keepPainting()
 	s.waited = true
-	err = s.p.call(ctx, s.frame, &beat, "pulse", answered)
+	err = s.p.call(ctx, s.frame, &beat, "pulse", answered, waiting)
 	if s.frame != topFrame && unreadable(err) != "" {
 		s.frame = topFrame
 		return beat, errDocumentGone

@@ -50,7 +50,7 @@ func TestTheReplyShowsWhatTheActionCaused(t *testing.T) {
 func TestClocksAndLongPollsAreNotWaitedFor(t *testing.T) {
 	b := open(t, "")
 	b.answerAfter("/poll", time.Hour, "")
-	b.show(`<button onclick="after('Clicked')">Go</button><button onclick="fetch('/poll?new')">Subscribe</button><p id=clock></p><script>
+	b.show(`<button onclick="this.after('Clicked')">Go</button><button onclick="fetch('/poll?new')">Subscribe</button><p id=clock></p><script>
 setInterval(() => clock.textContent = Date.now(), 50); (function draw() { requestAnimationFrame(draw) })(); fetch('/poll')</script>`)
 	b.has(b.act(`{"do":"click","name":"Go"}`), "+ Clicked")
 	b.equal(b.takeNews(), "")
@@ -62,6 +62,12 @@ func TestAFailedRequestIsNews(t *testing.T) {
 	b := open(t, `<button onclick="fetch('/missing?token=secret', {method: 'POST'})">Save</button>`)
 	b.equal(b.act(`{"do":"click","ref":"1"}`), "done\nnothing changed")
 	b.equal(b.takeNews(), "HTTP 404 from POST "+b.server.URL+"/missing")
+}
+
+func TestAnErrorInAHandlerIsNews(t *testing.T) {
+	b := open(t, `<button onclick="throw Error('broken')">Save</button>`)
+	b.act(`{"do":"click","ref":"1"}`)
+	b.equal(b.takeNews(), `the page threw "Error: broken"`)
 }
 
 func TestAStepRunsOnThePageThatTheLastOneOpened(t *testing.T) {

@@ -121,13 +121,13 @@ func TestAModalDialogHidesWhatItMakesInert(t *testing.T) {
 	b := open(t, `<button onclick="d.showModal()">Native</button><button onclick="s.hidden=false">Scripted</button>
 <dialog id=d aria-label=Sure><button onclick="d.close()">Yes</button></dialog>
 <div id=s hidden style="position:fixed;inset:0"><div role=dialog aria-modal=true><button onclick="s.hidden=true">Fine</button></div></div>
-<div role=dialog aria-modal=true style="position:fixed;bottom:0">Banner</div>`)
+<div role=dialog aria-modal=true style="position:fixed;bottom:0;left:50px">Banner</div>`)
 	b.has(b.opened, `button "Native" @1`, "Banner")
 	b.has(b.act(`{"do":"click","ref":"@1"}`), `dialog "Sure"`, `button "Yes"`, "behind this dialog")
 	b.lacks(b.read(model.ReadArgs{}), "Native")
 	b.has(b.fails(model.Covered, `{"do":"click","ref":"@2","timeout_ms":0}`), `dialog "Sure"`)
 	b.act(`{"do":"click","name":"Yes"}, {"do":"click","ref":"@2"}`)
-	b.equal(b.read(model.ReadArgs{}), "dialog\n  button \"Fine\" @4\n(the rest of the page is behind this dialog)")
+	b.equal(b.read(model.ReadArgs{}), "dialog\n  button \"Fine\" @4\ndialog\n  Banner\n(the rest of the page is behind this dialog)")
 }
 
 func rows(count int) string {
@@ -175,10 +175,10 @@ func TestRefsNeverReachAnotherElement(t *testing.T) {
 <div><div><b id=other>Carol</b><button>Send</button></div><div><b>Dave</b><button>Send</button></div></div>`)
 	b.eval(`top1.prepend(Object.assign(document.createElement('button'), {textContent: 'Newcomer'})); renamed.textContent = 'Unfollow';
 		gone.replaceWith(gone.cloneNode(true)); state.textContent = 'seen'`)
-	b.act(`{"do":"click","ref":"@1"}, {"do":"click","ref":"@4"}`)
-	b.equal(b.requested(), "first")
 	b.has(b.fails(model.StaleRef, `{"do":"click","ref":"@2"}`), `"Unfollow"`)
 	b.fails(model.StaleRef, `{"do":"click","ref":"@3"}`)
+	b.act(`{"do":"click","ref":"@1"}, {"do":"click","ref":"@4"}`)
+	b.equal(b.requested(), "first")
 
 	b.eval(`who.textContent = 'Bob'; other.textContent = 'Erin'`)
 	b.has(b.fails(model.StaleRef, `{"do":"click","ref":"@4"}`), `"Bob"`)

@@ -43,7 +43,7 @@ func (r *run) fillWith(ctx context.Context, locate locator, text string, byKeys 
 		case "picker":
 			return r.apply(ctx, a, nil, "setPicker", a.element.ref, text)
 		case "text", "editor":
-			v, err = r.deliver(ctx, a, nil, func() error { return r.replaceText(ctx, a, text, byKeys) })
+			v, err = r.keysTo(ctx, a, func() error { return r.replaceText(ctx, a, text, byKeys) })
 		default:
 			v.State = done
 		}
@@ -53,6 +53,16 @@ func (r *run) fillWith(ctx context.Context, locate locator, text string, byKeys 
 		return kind, err
 	}
 	return kind, r.confirm(ctx, v)
+}
+
+// keysTo checks that each frame on the way down passes the focus on to the element, and sends the keys.
+func (r *run) keysTo(ctx context.Context, a aim, send func() error) (verdict, error) {
+	for f := a.element.frame; f.parent != nil; f = f.parent {
+		if err := r.p.call(ctx, f.parent, nil, "liftFocus", f.key, a.id); err != nil {
+			return verdict{}, err
+		}
+	}
+	return r.deliver(ctx, a, nil, send)
 }
 
 func (r *run) replaceText(ctx context.Context, a aim, text string, byKeys bool) error {
@@ -96,7 +106,7 @@ func (r *run) typeText(ctx context.Context) error {
 	var v verdict
 	var stopped error
 	err := r.withKeyTarget(ctx, text, true, func(a aim) (err error) {
-		v, err = r.deliver(ctx, a, nil, func() error {
+		v, err = r.keysTo(ctx, a, func() error {
 			typed, err := r.typeKeys(ctx, text)
 			if total := len([]rune(text)); err != nil && (typed < total-1 || !model.HasCode(err, model.DialogOpen)) {
 				r.note("%d of %d characters were typed", typed, total)
@@ -129,7 +139,7 @@ func (r *run) press(ctx context.Context) error {
 func (r *run) sendKeys(ctx context.Context, keys []key, events func() []browser.Command) error {
 	text := strings.ReplaceAll(keys[len(keys)-1].text, "\r", "\n")
 	return r.withKeyTarget(ctx, text, false, func(a aim) error {
-		_, err := r.deliver(ctx, a, nil, func() error { return r.dispatch(ctx, events()...) })
+		_, err := r.keysTo(ctx, a, func() error { return r.dispatch(ctx, events()...) })
 		return err
 	})
 }

@@ -2,6 +2,7 @@
 import { activationOf, pointOn, requireEnabled } from './aim.js';
 import { expose, newPass, Refusal } from './api.js';
 import { focusedElement, isWithin, nearest, queryDeep } from './dom.js';
+import { frameOwner } from './frames.js';
 import { armKeys, awaitFirstPaint } from './guard.js';
 import { isSecret } from './mask.js';
 import { describe, elementOf } from './refs.js';
@@ -59,6 +60,8 @@ export function isDecorationOf(field) {
 function giveFocus(element) {
   beginWatch();
   attributeTask();
+  // Every frame has an active element, but only one frame has the keys.
+  if (window !== window.top) window.focus();
   if (!isWithin(focusedElement(), element)) /** @type {HTMLElement} */ (element).focus({ preventScroll: true });
   newPass();
   const focused = focusedElement();
@@ -246,4 +249,11 @@ function enterTarget(ref) {
   return activated && activationOf(activated);
 }
 
-expose({ aimFill, aimKeys, enterTarget, setPicker, readBack: () => readBack() });
+/** Checks that the keys go to a child frame, and stops any that land here. @param {number} key @param {number} id */
+function liftFocus(key, id) {
+  const owner = frameOwner(key);
+  if (focusedElement() !== owner) throw new Refusal('NOT_EDITABLE', 'Its frame does not take the focus. Click it first.');
+  armKeys(owner, id, '');
+}
+
+expose({ aimFill, liftFocus, aimKeys, enterTarget, setPicker, readBack: () => readBack() });

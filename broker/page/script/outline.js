@@ -210,7 +210,7 @@ function modalLayer(parts) {
   // The lists and messages of a scripted dialog are often put beside it.
   return itemsIn(
     parts,
-    (item) => item === front || (POPUP_ROLES.test(item.role) && !modals.includes(item) && isInFront(item.element)),
+    (item) => item === front || (POPUP_ROLES.test(item.role) && isInFront(item.element)),
     false,
   );
 }

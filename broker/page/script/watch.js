@@ -41,8 +41,9 @@ function newWatch(loading) {
     timers: 0,
     timersAt: 0,
     awaitsFrame: false,
-    /** Whether the page was drawing frame after frame before the action. */
+    /** Whether the page was drawing frame after frame, and setting timer after timer, before the action. */
     animated: false,
+    ticking: false,
     attributing: false,
     /** @type {Map<Node, number>} */
     changes: new Map(),
@@ -98,7 +99,8 @@ export function beginWatch() {
     return;
   }
   watch = newWatch(false);
-  watch.animated = takeIds().frames > 1;
+  const idle = takeIds();
+  [watch.animated, watch.ticking] = [idle.frames > 1, idle.timers > 0];
 }
 
 /** Ends the watch: the agent has been shown the page. */
@@ -225,15 +227,19 @@ export function isCalm() {
   return !reading().pending;
 }
 
-/** Lets the page run its queued tasks, and then reads. @param {boolean} answered whether a request of the action has just ended */
-async function pulse(answered) {
+/**
+ * Lets the page run its queued tasks, and then reads.
+ * @param {boolean} answered whether a request of the action has just ended
+ * @param {boolean} waiting whether one is under way, whose end the page may hear of before Go does
+ */
+async function pulse(answered, waiting) {
   if (watch?.loading && !observed.has(document)) {
     watch.since = performance.now();
     watchRoot(document);
     claim();
   }
   await nextTask();
-  if (answered) {
+  if (answered || (waiting && !watch?.ticking)) {
     await nextTask();
     claim();
   } else if (!watch?.attributing && !watch?.awaitsFrame) takeIds();

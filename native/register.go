@@ -33,12 +33,16 @@ type manifest struct {
 // Register makes the person's browsers start this home's host. A browser has room for one host, so a
 // home other than the default leaves alone a registration that works.
 func Register(h home.Home) error {
+	host, err := placeHost(h)
+	if err != nil {
+		return fmt.Errorf("cannot set up the native host: %w", err)
+	}
 	var failures []error
 	for _, s := range slots() {
 		if owner, works := s.owner(); works && owner != h && !h.IsDefault() {
 			continue
 		}
-		if err := s.claim(h); err != nil {
+		if err := s.pointAt(host); err != nil {
 			failures = append(failures, fmt.Errorf("cannot register with %s: %w", s.browser, err))
 		}
 	}

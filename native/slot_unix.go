@@ -44,25 +44,30 @@ func slots() []slot {
 }
 
 // RegisterIn registers the host with a browser that runs with --user-data-dir=dataDir.
-func RegisterIn(h home.Home, dataDir string) error { return slotIn("", dataDir).claim(h) }
+func RegisterIn(h home.Home, dataDir string) error {
+	host, err := placeHost(h)
+	if err != nil {
+		return err
+	}
+	return slotIn("", dataDir).pointAt(host)
+}
 
 func (s slot) manifestPath() (string, error) {
 	_, err := os.Stat(s.place)
 	return s.place, err
 }
 
-// claim names a link in the home as the host, since a manifest can pass no arguments.
-func (s slot) claim(h home.Home) error {
+// placeHost returns what registrations point at: a link in the home, since a manifest can pass no arguments.
+func placeHost(h home.Home) (link string, err error) {
 	program, err := Program()
 	if err != nil {
-		return err
+		return "", err
 	}
-	link := h.Path(hostFolder, "tabwarden-host")
-	if err := replaceLink(link, program); err != nil {
-		return err
-	}
-	return writeManifest(s.place, link)
+	link = h.Path(hostFolder, "tabwarden-host")
+	return link, replaceLink(link, program)
 }
+
+func (s slot) pointAt(link string) error { return writeManifest(s.place, link) }
 
 func replaceLink(link, target string) error {
 	if present, _ := os.Readlink(link); present == target {

@@ -40,15 +40,17 @@ func (s slot) manifestPath() (string, error) {
 	return path, err
 }
 
-func (s slot) claim(h home.Home) error {
+// placeHost returns what registrations point at: a manifest in the home.
+func placeHost(h home.Home) (path string, err error) {
 	program, err := Program()
 	if err != nil {
-		return err
+		return "", err
 	}
-	path := h.Path(hostFolder, manifestFile)
-	if err := writeManifest(path, program); err != nil {
-		return err
-	}
+	path = h.Path(hostFolder, manifestFile)
+	return path, writeManifest(path, program)
+}
+
+func (s slot) pointAt(path string) error {
 	key, _, err := registry.CreateKey(registry.CURRENT_USER, s.place, registry.SET_VALUE)
 	if err != nil {
 		return err

@@ -14,7 +14,11 @@ async function describeBrowser() {
   const hints = await /** @type {any} */ (navigator).userAgentData?.getHighEntropyValues(['fullVersionList']);
   const brands = hints?.fullVersionList.filter(({ brand }) => !/^Not.A.Brand$/i.test(brand)) ?? [];
   const { brand = 'Chromium', version = '' } = brands.find(({ brand }) => brand !== 'Chromium') ?? brands[0] ?? {};
-  return { product: brand.replace(/^(Google|Microsoft) /, ''), version, platform: (await chrome.runtime.getPlatformInfo()).os };
+  return {
+    product: brand.replace(/^(Google|Microsoft) /, ''),
+    version,
+    platform: (await chrome.runtime.getPlatformInfo()).os,
+  };
 }
 
 /**

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"tabwarden/broker/control"
@@ -15,6 +16,8 @@ import (
 const (
 	adsPowerSecret  = "adspower"
 	adsPowerRefresh = time.Minute
+	// usualAdsPower, in place of an address, follows the port that AdsPower has chosen.
+	usualAdsPower = "auto"
 )
 
 var errNotOpen = errors.New("the profile is not open in AdsPower")
@@ -52,7 +55,7 @@ func (b *Broker) adsPowerAPI() (*adspower.Client, error) {
 		return nil, err
 	}
 	return get(b, func() *adspower.Client {
-		b.adsPower.api = cmp.Or(b.adsPower.api, adspower.New(url, key))
+		b.adsPower.api = cmp.Or(b.adsPower.api, adspower.New(strings.TrimPrefix(url, usualAdsPower), key))
 		return b.adsPower.api
 	}), nil
 }
@@ -64,8 +67,8 @@ func (b *Broker) SetAdsPower(ctx context.Context, login control.AdsPowerLogin) e
 	var api *adspower.Client
 	var listed []adspower.Profile
 	if !login.Off {
-		config.AdsPowerURL = cmp.Or(login.URL, adspower.UsualURL())
-		api = adspower.New(config.AdsPowerURL, login.Key)
+		config.AdsPowerURL = cmp.Or(login.URL, usualAdsPower)
+		api = adspower.New(login.URL, login.Key)
 		var err error
 		if listed, err = api.List(ctx); err != nil {
 			return err

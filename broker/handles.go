@@ -38,6 +38,7 @@ func (b *Broker) handleOf(t *tab) *handle {
 	if t.handle != nil || conn == nil || t.gone {
 		return t.handle
 	}
+	t.lastUsed = time.Now()
 	id, nextRef := t.BrowserID, t.NextRef
 	h := &handle{conn: conn, stream: rawcdp.NewStream()}
 	h.cdp = sync.OnceValue(func() browser.Tab { return conn.Tab(id) })
@@ -65,6 +66,15 @@ func (b *Broker) handleOf(t *tab) *handle {
 		h.stream.End()
 	})
 	t.handle = h
+	return h
+}
+
+// wake returns the handle of a tab that is about to be used, or nil, and puts off its rest. Locked.
+func (b *Broker) wake(t *tab) *handle {
+	h := b.handleOf(t)
+	if h != nil {
+		h.resting, t.lastUsed = false, time.Now()
+	}
 	return h
 }
 

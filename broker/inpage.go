@@ -106,9 +106,9 @@ func (t *Ticket) enterPage() (h *handle, opened int, err error) {
 // use marks the ticket as being in its tab's page, unless the connection has just gone. Locked.
 func (t *Ticket) use() *handle {
 	tb := t.tab
-	h := t.b.handleOf(tb)
+	h := t.b.wake(tb)
 	if h != nil {
-		h.resting, tb.working, tb.calls = false, true, append(tb.calls, t)
+		tb.working, tb.calls = true, append(tb.calls, t)
 		t.b.notify()
 	}
 	return h

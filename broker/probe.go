@@ -34,8 +34,8 @@ func (b *Broker) Probe(ctx context.Context) []control.Check {
 		cancel()
 		checks = append(checks, check("profile "+row.Name, fmt.Sprintf("%s answered in %d ms", row.Browser, time.Since(started).Milliseconds()), err))
 	}
-	if url := b.Config().AdsPowerURL; url != "" {
-		checks = append(checks, check("AdsPower", "listed its profiles at "+url, b.syncAdsPower(ctx)))
+	if b.Config().AdsPowerURL != "" {
+		checks = append(checks, check("AdsPower", "listed its profiles", b.syncAdsPower(ctx)))
 	}
 	return checks
 }

@@ -142,8 +142,7 @@ func (b *Broker) adoptChild(p *profile, info browser.TabInfo) {
 		b.groupSoon(t)
 	}
 	// Attached at once, its dialogs can be answered and its redirects are ruled on.
-	h := b.handleOf(t)
-	t.lastUsed = time.Now()
+	h := b.wake(t)
 	b.spawn(func(ctx context.Context) error { return h.page().Prepare(ctx) })
 }
 

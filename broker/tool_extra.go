@@ -103,6 +103,8 @@ func (h *extraHost) admit(action extra.Action) error {
 			return err
 		}
 		t.bindProfile(p)
+	} else if len(b.profilesWhere(func(p *profile) bool { return b.granted(t.session, p, model.MayUse) })) == 0 {
+		return model.Fail(model.FileNotAllowed, "The exchange folder is for agents that may use a profile. Open a page first.")
 	}
 	return b.hold(t.session, t.profile, nil)
 }
@@ -131,7 +133,7 @@ func (h *extraHost) reachTabs() error {
 			if !h.b.mayRead(h.session, tb.profile, tb.url) {
 				return errBlocked(tb.url)
 			}
-			if h.handles[tb.Ref] = h.b.handleOf(tb); h.handles[tb.Ref] == nil {
+			if h.handles[tb.Ref] = h.b.wake(tb); h.handles[tb.Ref] == nil {
 				return browserProblem(browser.ErrNotSent)
 			}
 			h.conn = h.handles[tb.Ref].conn
@@ -145,7 +147,7 @@ func (h *extraHost) noteBusy() {
 	for _, handle := range h.handles {
 		if handle != nil {
 			busy := handle.extra().Busy()
-			h.b.update(func() { handle.busy, handle.resting = busy, false })
+			h.b.update(func() { handle.busy = busy })
 		}
 	}
 }
@@ -158,7 +160,7 @@ func (h *extraHost) OwnTabs() (tabs []*extra.Tab) {
 	handles := get(h.b, func() (handles []*handle) {
 		for _, tb := range inRefOrder(h.b.tabs) {
 			if tb.profile == h.profile && tb.SharedSite == "" && h.obstacleIn(tb) == nil {
-				handles = append(handles, h.b.handleOf(tb))
+				handles = append(handles, h.b.wake(tb))
 			}
 		}
 		return handles
@@ -183,7 +185,7 @@ func (h *extraHost) Adopt(_ context.Context, info browser.TabInfo) (*extra.Tab, 
 				b.groupSoon(tb)
 			}
 		}
-		if handle := b.handleOf(tb); handle != nil {
+		if handle := b.wake(tb); handle != nil {
 			return handle, nil
 		}
 		return nil, browserProblem(browser.ErrDisconnected)

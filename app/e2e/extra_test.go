@@ -22,7 +22,9 @@ func TestTheExtraToolsGoTheSameRoad(t *testing.T) {
 	connect := func(t *testing.T) *apptest.Agent { return app.Agent(t, "extras", "TABWARDEN_SESSION=extras") }
 	url := apptest.Page(t, `<title>Counter</title><button onclick="count.textContent++">Add</button><h1 id=count>0</h1>`)
 	tab := connect(t).Open(url).Tab.Ref
-	newTab := func(reply string) string { return regexp.MustCompile(`(?:opened|as) (t\d+)`).FindStringSubmatch(reply)[1] }
+	newTab := func(reply string) string {
+		return regexp.MustCompile(`(?:opened|as) (t\d+)`).FindStringSubmatch(reply)[1]
+	}
 
 	t.Run("a GIF gets a frame for each step and lands in the exchange folder", func(t *testing.T) {
 		agent := connect(t)

@@ -223,7 +223,7 @@ func (r *run) tally(ran int, failed, unknown bool) string {
 
 // note adds a remark on the current step to the reply.
 func (r *run) note(format string, args ...any) {
-	text := escapeRefs(maskCards(fmt.Sprintf(format, args...)))
+	text := escapeRefs(MaskCards(fmt.Sprintf(format, args...)))
 	if len(r.steps) > 1 {
 		text = fmt.Sprintf("step %d: %s", r.index+1, text)
 	}

@@ -24,6 +24,8 @@ type attachment struct {
 	documents int
 	loaderID  string
 	traffic   traffic
+	// guarding is set if Chrome holds document requests.
+	guarding bool
 	// admitting counts the document requests that wait for the Host's ruling.
 	admitting int
 	// held has the timer that ends each mode that is on, and permanent marks those that stay on.
@@ -33,6 +35,7 @@ type attachment struct {
 	dialog  *dialog
 	crashed bool
 	ended   bool
+	sized   bool
 	// usable is cancelled while a dialog or a crash keeps the page from answering.
 	usable context.Context
 	block  context.CancelCauseFunc
@@ -156,4 +159,14 @@ func (p *Page) onDetached(a *attachment) {
 	}
 	a.ended = true
 	p.attachment = newAttachment()
+}
+
+// giveSize lends a viewport to a tab that has none, once, and reports whether it did.
+func (p *Page) giveSize(ctx context.Context) (given bool) {
+	p.update(func(a *attachment) { given, a.sized = !a.sized, true })
+	if given {
+		_, err := p.send(ctx, "", "Emulation.setVisibleSize", object{"width": 1280, "height": 720})
+		given = err == nil
+	}
+	return given
 }

@@ -14,8 +14,8 @@ var (
 	separators = strings.NewReplacer(" ", "", "-", "")
 )
 
-// maskCards hides card numbers wherever they stand in text.
-func maskCards(text string) string {
+// MaskCards hides card numbers wherever they stand in text.
+func MaskCards(text string) string {
 	if !hasLongNumber(text) {
 		return text
 	}

@@ -16,7 +16,7 @@ func (d *dialog) String() string {
 	if d.kind == "beforeunload" {
 		return `a beforeunload dialog "Leave this page?"`
 	}
-	return "a " + d.kind + " dialog " + Quote(maskCards(clip(d.message, 500)))
+	return "a " + d.kind + " dialog " + Quote(MaskCards(clip(d.message, 500)))
 }
 
 func (d *dialog) problem() error {

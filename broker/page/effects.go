@@ -104,6 +104,6 @@ func (e *effects) takeChooser() *chooser {
 func (p *Page) onException(details gjson.Result) {
 	if p.effects != nil && p.effects.delivering {
 		message, _, _ := strings.Cut(exceptionText(details), "\n")
-		p.addNews("the page threw " + Quote(maskCards(clip(message, 200))))
+		p.addNews("the page threw " + Quote(MaskCards(clip(message, 200))))
 	}
 }

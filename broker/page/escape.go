@@ -45,7 +45,7 @@ func escapeRefs(text string) string {
 
 // present makes the script's text fit for a reply: masked, escaped, and with its real refs written out.
 func present(text string) string {
-	return strings.ReplaceAll(Escape(maskCards(text)), refMark, "@")
+	return strings.ReplaceAll(Escape(MaskCards(text)), refMark, "@")
 }
 
 // clip shortens text to about that many characters.

@@ -269,7 +269,7 @@ func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) 
 	r.doubt, r.calm = false, v.Calm
 	switch v.State {
 	case missed:
-		return v, refuse(model.NotStable, "The input was held back, because %s. Try again.", maskCards(v.Note))
+		return v, refuse(model.NotStable, "The input was held back, because %s. Try again.", MaskCards(v.Note))
 	case unseen:
 		return v, refuse(model.NotApplied, "The input did not reach %s. Try again, or show the tab with browser_tabs.", a.Label)
 	}
@@ -366,5 +366,5 @@ func (r *run) readBackAgain(ctx context.Context) error {
 }
 
 func notApplied(v verdict) error {
-	return model.Fail(model.NotApplied, "The page got the input, but %s. Read the page for why before trying again.", escapeRefs(maskCards(v.Note)))
+	return model.Fail(model.NotApplied, "The page got the input, but %s. Read the page for why before trying again.", escapeRefs(MaskCards(v.Note)))
 }

@@ -37,7 +37,8 @@ func (p *Page) Intercept(ctx context.Context, urlPatterns []string, answer func(
 
 // RulesChanged has the Page ask Host.GuardsDocuments again. It never blocks.
 func (p *Page) RulesChanged() {
-	if inspectState(p, func(a *attachment) bool { return a.ready != nil }) {
+	guards := p.host.GuardsDocuments()
+	if inspectState(p, func(a *attachment) bool { return a.ready != nil && a.guarding != guards }) {
 		p.interceptEverywhere()
 	}
 }
@@ -53,7 +54,11 @@ func (p *Page) interceptEverywhere() browser.Pending {
 // interceptRequests has Chrome hold the requests that need a decision.
 func (p *Page) interceptRequests(session string) browser.Pending {
 	var patterns []object
-	if p.host.GuardsDocuments() {
+	guards := p.host.GuardsDocuments()
+	if session == "" {
+		p.update(func(a *attachment) { a.guarding = guards })
+	}
+	if guards {
 		patterns = append(patterns, object{"resourceType": "Document"})
 	}
 	for _, pattern := range inspectState(p, func(*attachment) []string { return p.mocks.patterns }) {
@@ -68,7 +73,12 @@ func (p *Page) interceptRequests(session string) browser.Pending {
 func (p *Page) onRequestPaused(session string, params gjson.Result) {
 	id, url := params.Get("requestId").Str, params.Get("request.url").Str
 	mocked := inspectState(p, func(*attachment) mocks { return p.mocks })
-	if params.Get("resourceType").Str == "Document" && p.host.GuardsDocuments() {
+	guards := p.host.GuardsDocuments()
+	// Then it is an agent's own interception, by raw CDP.
+	if !guards && len(mocked.patterns) == 0 {
+		return
+	}
+	if guards && params.Get("resourceType").Str == "Document" {
 		if reason := p.admit(url, params.Get("frameId").Str); reason != "" {
 			p.post(session, "Fetch.failRequest", object{"requestId": id, "errorReason": reason})
 			return

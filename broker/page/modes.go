@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"time"
 
 	"tabwarden/broker/browser"
@@ -48,7 +49,7 @@ func (p *Page) hold(m *mode, duration time.Duration) {
 	if earlier := a.held[m]; earlier != nil {
 		earlier.Stop()
 	} else {
-		p.switchMode(m, m.on)
+		go p.insist(a, m, p.switchMode(m, m.on))
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(duration, func() {
@@ -62,11 +63,28 @@ func (p *Page) hold(m *mode, duration time.Duration) {
 	a.held[m] = timer
 }
 
-// switchMode needs p.mu.
-func (p *Page) switchMode(m *mode, command browser.Command) {
-	for _, command.Session = range p.attachment.allSessions() {
-		if command.Session == "" || m.inFrames {
-			p.tab.Start(command)
+// insist turns a mode on again for as long as Chrome refuses, as it does while a navigation commits.
+func (p *Page) insist(a *attachment, m *mode, sent browser.Pending) {
+	for attempt := 0; sent != nil && attempt < 100; attempt++ {
+		_, err := sent.Wait(p.life)
+		if _, refused := errors.AsType[*browser.CDPError](err); !refused {
+			return
+		}
+		pause(p.life, attempt)
+		p.mu.Lock()
+		if sent = nil; !a.ended && a.held[m] != nil {
+			sent = p.switchMode(m, m.on)
+		}
+		p.mu.Unlock()
+	}
+}
+
+// switchMode returns the command to the tab's own session. It needs p.mu.
+func (p *Page) switchMode(m *mode, command browser.Command) browser.Pending {
+	if m.inFrames {
+		for _, session := range p.attachment.sessions {
+			p.post(session, command.Method, command.Params)
 		}
 	}
+	return p.tab.Start(command)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tabwarden/broker/browser"
+	"tabwarden/broker/model"
 )
 
 // maxNews bounds the lines that wait for the next reply. The oldest go first.
@@ -62,8 +63,8 @@ func New(tab browser.Tab, host Host, nextRef int) *Page {
 // Prepare attaches and sets up, for a caller that sends commands of its own: site rules are
 // enforced, and a hidden tab is painted until Rest.
 func (p *Page) Prepare(ctx context.Context) error {
-	if err := p.attach(ctx); err != nil {
-		return err
+	if err := p.attach(ctx); err != nil && !model.HasCode(err, model.DialogOpen) {
+		return p.explain(ctx, err)
 	}
 	p.hold(painting, forever)
 	return nil

@@ -99,6 +99,7 @@ func TestCrashedAndDiscardedTabs(t *testing.T) {
 	b.id = browser.TabID(gjson.GetBytes(discarded, "id").Raw)
 	b.restart(own.Browser.Tab(b.id))
 	browsertest.Eventually(t, "the discarded tab can be read", func() bool { return strings.Contains(b.read(model.ReadArgs{}), `button "Go" @3`) })
+	b.has(b.act(`{"do":"click","ref":"3"}`), "+ clicked")
 }
 
 func TestAnotherExtensionsFrame(t *testing.T) {

@@ -54,6 +54,8 @@ type answer struct {
 	NextRef    int
 	// Inspect is set if the call met elements that the debugger has not looked into.
 	Inspect bool
+	// Sizeless is set in a tab that was discarded and then loaded without being shown.
+	Sizeless bool
 }
 
 const (
@@ -193,6 +195,9 @@ func (p *Page) ask(ctx context.Context, f *frame, w *world, firstRef int, method
 	if reply.Result.Value == nil {
 		return nil, p.install(ctx, w)
 	}
+	if reply.Result.Value.Sizeless && f.parent == nil && p.giveSize(ctx) {
+		return nil, errDocumentGone
+	}
 	return reply.Result.Value, p.admitAnswer(f, reply.Result.Value)
 }
 
@@ -242,7 +247,7 @@ func (p *Page) admitAnswer(f *frame, reply *answer) error {
 
 func (a *answer) decode(out any) error {
 	if a.Refusal != nil {
-		a.Refusal.Message = maskCards(a.Refusal.Message)
+		a.Refusal.Message = MaskCards(a.Refusal.Message)
 		return a.Refusal
 	}
 	if out == nil || a.Value == nil {

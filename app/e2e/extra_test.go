@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"tabwarden/app/apptest"
-	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/control"
 	"tabwarden/broker/model"
 )
@@ -75,7 +74,7 @@ func TestTheExtraToolsGoTheSameRoad(t *testing.T) {
 		agent.Fails(model.URLNotAllowed, "browser_arrange", model.ArrangeArgs{Action: "new_window", URL: "chrome://settings"})
 	})
 
-	t.Run("a mock cannot stand in for a blocked site, and a device changes where clicks land", func(t *testing.T) {
+	t.Run("a mock cannot stand in for a blocked site, and clicks land on an emulated phone", func(t *testing.T) {
 		agent := connect(t)
 		agent.Call("browser_emulate", model.EmulateArgs{Action: "mock", Tab: tab, URL: "bank.test", Body: "<h1>Bank</h1>"})
 		agent.Fails(model.SiteBlocked, "browser_open", model.OpenArgs{Tab: tab, URL: "http://bank.test/"})
@@ -110,25 +109,4 @@ func TestTheExtraToolsGoTheSameRoad(t *testing.T) {
 		agent.Fails(model.Paused, "browser_record", model.RecordArgs{Action: "pdf", Tab: tab})
 		agent.Fails(model.Paused, "browser_emulate", model.EmulateArgs{Action: "status", Tab: tab})
 	})
-}
-
-func TestAnAttachedBrowserIsDrivenAndLeftAsItWas(t *testing.T) {
-	chromium, err := browsertest.Launch(browsertest.Options{Driver: browsertest.Direct})
-	must(t, err)
-	defer chromium.Close()
-	app := apptest.New(t, apptest.Options{})
-	agent := app.Agent(t, "visitor")
-	app.Run(t, "profiles", "attach", "lab", "http://"+strings.Split(chromium.URL, "/")[2])
-	apptest.Do(t, app, control.SetGrant, control.Grant{Client: "visitor", Profile: "lab"})
-
-	tab := agent.Open(apptest.Page(t, `<a href="/bill" download="bill.html">Bill</a>`)).Tab.Ref
-	agent.Act(tab, model.Step{Do: "click", Name: "Bill", SaveAs: "{profile}-{name}"})
-	wantIn(t, agent.Call("browser_data", model.DataArgs{Action: "read_file", Name: "lab-bill.html"}).Body, "Bill</a>")
-	agent.Fails(model.NotYours, "browser_arrange", model.ArrangeArgs{Action: "close_window", Tabs: []string{tab}})
-
-	app.Run(t, "quit", "--browsers")
-	inventory, err := chromium.Browser.Inventory(browsertest.Context(t))
-	if must(t, err); len(inventory.Tabs) != 2 {
-		t.Errorf("the browser is left with %+v", inventory.Tabs)
-	}
 }

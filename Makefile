@@ -27,7 +27,7 @@ lint: packages $(NODE_MODULES) $(GOLANGCI) ## Run the linters and compile for Wi
 test-windows: packages $(NODE_MODULES) ## Build the MSI and test it under Wine (needs micromamba)
 	.ci/test-windows
 
-bench: ## Race the peers, and time every interface (needs micromamba for Node.js 24)
+bench: ## Race the peers (may need micromamba, for Node.js 24)
 	app/bench/run $(ARGS)
 
 docs: ## Regenerate the tool reference

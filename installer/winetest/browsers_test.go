@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"tabwarden/broker/browser"
 	"tabwarden/broker/browser/browsertest"
 	"tabwarden/extension"
 	"tabwarden/native"
@@ -59,13 +60,23 @@ func registerHost(dataDir string, manifest []byte) error {
 	return os.WriteFile(filepath.Join(folder, native.HostName+".json"), manifest, 0o600)
 }
 
-// startPersonalBrowser starts a Chromium into which the person has loaded the extension.
+// startPersonalBrowser starts a Chromium into which the person has loaded the extension, in developer mode.
 func startPersonalBrowser(t *testing.T) *browsertest.Chromium {
-	chromium, err := browsertest.Launch(browsertest.Options{Driver: browsertest.None})
+	chromium, err := browsertest.Launch(browsertest.Options{Driver: browsertest.Direct})
 	must(t, err)
 	t.Cleanup(chromium.Close)
 	must(t, registerHost(chromium.DataDir, linuxHostManifest(t)))
 	must(t, chromium.LoadExtension(extensionDir(t)))
+	info, err := chromium.Browser.OpenTab(t.Context(), "")
+	must(t, err)
+	send := func(method string, params map[string]any) {
+		must(t, browser.Send(browsertest.Context(t), chromium.Browser.Tab(info.ID), browser.Command{Method: method, Params: params}, nil))
+	}
+	send("Page.navigate", map[string]any{"url": "chrome://extensions"})
+	// The reload stands for the browser's restarts since then, by which the extension knows the mode.
+	send("Runtime.evaluate", map[string]any{"awaitPromise": true, "expression": `chrome.developerPrivate
+		.updateProfileConfiguration({inDeveloperMode: true}).then(() => chrome.developerPrivate.reload("` + extension.ID + `"))`})
+	must(t, chromium.Browser.Close())
 	return chromium
 }
 

@@ -161,6 +161,9 @@ func (m *machine) upgrade(t *testing.T) {
 	}
 	wine(t, "msiexec", "/i", msi(t, *laterRelease), "/qn")
 	requireInstalled(t, *laterRelease)
+	if len(m.managed.ended) > 0 || contents(t, claudeFile) == otherServers {
+		t.Fatal("the upgrade closed the managed browser or disconnected the agent, as an uninstall does")
+	}
 	if strings.Contains(registry(t, runKey), "Tabwarden") {
 		t.Error("the upgrade turned start at login back on")
 	}

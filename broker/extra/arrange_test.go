@@ -37,6 +37,8 @@ func TestSearchLooksInTitlesURLsAndText(t *testing.T) {
 	onBothDrivers(t, func(s *session) {
 		s.open(site("a.test", "/mugs?text=A+blue+cup+(large)+at+@5"))
 		s.open(site("a.test", "/plates"))
+		s.evaluate(s.tabs["t2"], `document.body.append("Paid with 4242 4242 4242 4242")`)
+		run(s, extra.Arrange, `'action':'search','find':'paid'`).says("Paid with").omits("4242 4242")
 		run(s, extra.Arrange, `'action':'search','find':'CUP (l'`).says(`t1 http`, `"A blue cup (large) at \@5"`).omits("t2")
 		run(s, extra.Arrange, `'action':'search','find':'plates'`).says("t2 " + site("a.test", "/plates")).omits("t1")
 		run(s, extra.Arrange, `'action':'search','find':'forks'`).says("no match in 2 tabs")

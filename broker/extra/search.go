@@ -60,7 +60,7 @@ func (c *call) searchTab(tab *Tab, info browser.TabInfo, find string) string {
 		return ""
 	}
 	for _, passage := range passages {
-		heading += "  " + page.Quote(passage) + "\n"
+		heading += "  " + page.Quote(page.MaskCards(passage)) + "\n"
 	}
 	return heading
 }

@@ -39,7 +39,7 @@ type Client struct {
 	http     *http.Client
 }
 
-// New returns a Client. An empty url means UsualURL, and an empty key that verification is off.
+// New returns a Client. An empty url means usualURL, and an empty key that verification is off.
 func New(url, key string) *Client {
 	if url = strings.TrimRight(strings.TrimSpace(url), "/"); url != "" && !strings.Contains(url, "://") {
 		url = "http://" + url
@@ -56,8 +56,8 @@ func New(url, key string) *Client {
 	}
 }
 
-// UsualURL is the address of the AdsPower app on this machine, which notes its port in a file.
-func UsualURL() string {
+// usualURL is the address of the AdsPower app on this machine, which notes its port in a file.
+func usualURL() string {
 	folder, _ := os.UserConfigDir()
 	noted, _ := os.ReadFile(filepath.Join(folder, "adspower_global", "cwd_global", "source", "local_api"))
 	return "http://127.0.0.1" + cmp.Or(string(regexp.MustCompile(`:\d+`).Find(noted)), ":50325")
@@ -100,7 +100,7 @@ func (c *Client) call(ctx context.Context, path string, query url.Values, body a
 func (c *Client) exchange(ctx context.Context, pathAndQuery string, body any) (gjson.Result, error) {
 	base, method, content := c.url, http.MethodGet, []byte(nil)
 	if base == "" {
-		base = UsualURL()
+		base = usualURL()
 	}
 	if body != nil {
 		method = http.MethodPost

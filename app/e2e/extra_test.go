@@ -92,8 +92,10 @@ func TestTheExtraToolsGoTheSameRoad(t *testing.T) {
 			arrange(model.ArrangeArgs{Action: action, Tabs: []string{twin}})
 		}
 		agent.Call("browser_open", model.OpenArgs{Tab: twin, URL: url})
-		arrange(model.ArrangeArgs{Action: "zoom", Tabs: []string{twin}, Zoom: 2})
 		wantIn(t, agent.Act(twin, click("Add")).Body, `"1"`)
+		agent.Call("browser_open", model.OpenArgs{Tab: tab, URL: url})
+		arrange(model.ArrangeArgs{Action: "zoom", Tabs: []string{tab}, Zoom: 2})
+		wantIn(t, agent.Act(tab, click("Add")).Body, `"1"`)
 
 		windowed := newTab(arrange(model.ArrangeArgs{Action: "new_window", URL: url, Width: 700, Height: 500}))
 		arrange(model.ArrangeArgs{Action: "move", Tabs: []string{twin}, To: windowed})

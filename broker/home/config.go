@@ -16,7 +16,8 @@ type Config struct {
 	BrowserArgs []string `toml:"browser_args" json:"browser_args"`
 	// Headless runs managed profiles without windows, as they also do where there is no display.
 	Headless bool `toml:"headless" json:"headless"`
-	// AdsPowerURL is the address of AdsPower's Local API. Empty means that AdsPower is not used.
+	// AdsPowerURL is the address of AdsPower's Local API, or "auto" to follow the port that AdsPower
+	// has chosen. Empty means that AdsPower is not used.
 	AdsPowerURL string `toml:"adspower_url" json:"adspower_url"`
 	// NotesOff turns site notes off.
 	NotesOff bool `toml:"notes_off" json:"notes_off"`
@@ -39,6 +40,9 @@ func (c Config) settings() map[string]any {
 func (c Config) normalized() Config {
 	c.Browser = strings.TrimSpace(c.Browser)
 	c.AdsPowerURL = strings.TrimSpace(c.AdsPowerURL)
+	if strings.EqualFold(c.AdsPowerURL, "auto") {
+		c.AdsPowerURL = "auto"
+	}
 	c.Language = strings.ToLower(strings.TrimSpace(c.Language))
 	c.Theme = strings.ToLower(strings.TrimSpace(c.Theme))
 	if len(c.BrowserArgs) == 0 {
@@ -61,8 +65,9 @@ func (c Config) check(key string) error {
 		}
 	case "adspower_url":
 		address, err := url.Parse(c.AdsPowerURL)
-		if c.AdsPowerURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
-			return fmt.Errorf("adspower_url is %q, but must be an address such as http://127.0.0.1:50325", c.AdsPowerURL)
+		isAddress := err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+		if !isAddress && c.AdsPowerURL != "" && c.AdsPowerURL != "auto" {
+			return fmt.Errorf("adspower_url is %q, but must be auto or an address such as http://127.0.0.1:50325", c.AdsPowerURL)
 		}
 	}
 	return nil

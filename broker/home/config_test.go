@@ -64,7 +64,7 @@ func TestConfigFaultsNameTheirLineAndAreNeverOverwritten(t *testing.T) {
 		"Notes_Off = true":           "notes_off is set twice",
 		`browser = "C:\Users\a.exe"`: "single quotes",
 		`browser = "C:\tools\b.exe"`: "single quotes",
-		"adspower_url = 'localhost'": "must be an address",
+		"adspower_url = 'localhost'": "must be auto or an address",
 		"theme = dark":               "text goes in quotes",
 	} {
 		text := "# mine\nnotes_off = false\n" + line + "\nlanguage = 'en'\n"
@@ -94,7 +94,7 @@ func TestSaveConfigChangesOnlyWhatChanged(t *testing.T) {
 func TestEverySettingSurvivesSavingAndClearing(t *testing.T) {
 	h := Home(t.TempDir())
 	full := Config{Browser: "/b", BrowserArgs: []string{"--a", "b c"}, Headless: true, AdsPowerURL: "http://127.0.0.1:1", NotesOff: true, Language: "zh", Theme: "light"}
-	for _, want := range []Config{full, {}} {
+	for _, want := range []Config{full, {AdsPowerURL: "auto"}, {}} {
 		must(t, h.SaveConfig(want))
 		got, err := h.LoadConfig()
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {

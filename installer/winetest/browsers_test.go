@@ -17,6 +17,7 @@ import (
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/browser/browsertest"
+	"tabwarden/broker/browser/direct"
 	"tabwarden/extension"
 	"tabwarden/native"
 )
@@ -62,22 +63,34 @@ func registerHost(dataDir string, manifest []byte) error {
 
 // startPersonalBrowser starts a Chromium into which the person has loaded the extension, in developer mode.
 func startPersonalBrowser(t *testing.T) *browsertest.Chromium {
-	chromium, err := browsertest.Launch(browsertest.Options{Driver: browsertest.Direct})
+	chromium, err := browsertest.Launch(browsertest.Options{Driver: browsertest.None})
 	must(t, err)
 	t.Cleanup(chromium.Close)
 	must(t, registerHost(chromium.DataDir, linuxHostManifest(t)))
 	must(t, chromium.LoadExtension(extensionDir(t)))
-	info, err := chromium.Browser.OpenTab(t.Context(), "")
-	must(t, err)
-	send := func(method string, params map[string]any) {
-		must(t, browser.Send(browsertest.Context(t), chromium.Browser.Tab(info.ID), browser.Command{Method: method, Params: params}, nil))
-	}
-	send("Page.navigate", map[string]any{"url": "chrome://extensions"})
 	// The reload stands for the browser's restarts since then, by which the extension knows the mode.
-	send("Runtime.evaluate", map[string]any{"awaitPromise": true, "expression": `chrome.developerPrivate
-		.updateProfileConfiguration({inDeveloperMode: true}).then(() => chrome.developerPrivate.reload("` + extension.ID + `"))`})
-	must(t, chromium.Browser.Close())
+	onExtensionsPage(t, chromium, `chrome.developerPrivate.updateProfileConfiguration({inDeveloperMode: true})
+		.then(() => chrome.developerPrivate.reload("`+extension.ID+`"))`)
 	return chromium
+}
+
+// onExtensionsPage returns the text that a script gives on chrome://extensions.
+func onExtensionsPage(t *testing.T, chromium *browsertest.Chromium, script string) string {
+	ctx := browsertest.Context(t)
+	outside, err := direct.Dial(ctx, chromium.URL)
+	must(t, err)
+	defer outside.Close()
+	tab, err := outside.OpenTab(ctx, "")
+	must(t, err)
+	var reply struct{ Result struct{ Value string } }
+	for _, command := range []browser.Command{
+		{Method: "Page.navigate", Params: map[string]any{"url": "chrome://extensions"}},
+		{Method: "Runtime.evaluate", Params: map[string]any{"expression": script, "awaitPromise": true}},
+	} {
+		must(t, browser.Send(ctx, outside.Tab(tab.ID), command, &reply))
+	}
+	must(t, outside.CloseTabs(ctx, tab.ID))
+	return reply.Result.Value
 }
 
 // managedBrowser is the Linux Chromium behind the chrome.exe that Tabwarden starts.

@@ -168,8 +168,7 @@ func (m *machine) upgrade(t *testing.T) {
 		t.Error("the upgrade turned start at login back on")
 	}
 	browsertest.Eventually(t, "the browser runs the new extension", func() bool {
-		targets, _ := m.personal.Command("Target.getTargets", nil)
-		return strings.Contains(string(targets), filepath.Base(only(t, extensionDir(t), "worker-*.js")))
+		return onExtensionsPage(t, m.personal, `chrome.management.get("`+extension.ID+`").then(e => e.version)`) == laterVersion
 	})
 	awaitState(t, "the new tray has both browsers", func(s control.State) bool { return s.Version == laterVersion && s.Tray && connected(s) == 2 })
 	for _, tab := range tabs {

@@ -17,10 +17,10 @@ import (
 
 // Available reports whether there is a display. Call it on the main thread.
 func Available() bool {
-	// The tray draws nothing with OpenGL, and GTK's probing for it would load some 60 MB of drivers.
+	// The tray draws nothing with OpenGL, and GTK's probing for it would load the drivers.
 	os.Setenv("GDK_GL", "disable")
 	defer os.Unsetenv("GDK_GL")
-	return C.gtk_init_check(nil, nil) != 0
+	return C.start_gtk() != 0
 }
 
 // Copy puts text on the clipboard. X11 keeps it only while its owner lives, so the tray's process,

@@ -1,5 +1,30 @@
 #include "gtk_linux.h"
 
+// On a tray without D-Bus, GTK places the menu by the size it had when it was last shown, so one
+// that has grown since is cut off behind scroll arrows. Without its window, it is measured anew.
+static gboolean forget_size(gpointer menu) {
+	if (!gtk_widget_get_visible(menu)) {
+		gtk_widget_unrealize(gtk_widget_get_toplevel(menu));
+	}
+	return G_SOURCE_REMOVE;
+}
+
+static gboolean on_hide(GSignalInvocationHint *hint, guint count, const GValue *arguments, gpointer data) {
+	if (GTK_IS_MENU(g_value_get_object(arguments))) {
+		g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, forget_size, g_value_dup_object(arguments), g_object_unref);
+	}
+	return TRUE;
+}
+
+gboolean start_gtk(void) {
+	if (!gtk_init_check(NULL, NULL)) {
+		return FALSE;
+	}
+	g_type_class_ref(GTK_TYPE_MENU);
+	g_signal_add_emission_hook(g_signal_lookup("hide", GTK_TYPE_MENU), 0, on_hide, NULL, NULL);
+	return TRUE;
+}
+
 static gboolean set_clipboard(gpointer text) {
 	gtk_clipboard_set_text(gtk_clipboard_get(GDK_SELECTION_CLIPBOARD), text, -1);
 	return G_SOURCE_REMOVE;

@@ -1,5 +1,8 @@
 #include <gtk/gtk.h>
 
+// start_gtk returns FALSE if there is no display.
+gboolean start_gtk(void);
+
 // copy_text may be called from any thread, and frees text.
 void copy_text(char *text);
 

@@ -40,7 +40,7 @@ func progressOf(state control.State) progress {
 		p.profile = state.Profiles[max(personal, 0)].Name
 	}
 	for _, c := range state.Clients {
-		if !c.Revoked && (c.Connected || !c.LastSeen.IsZero()) {
+		if c.Name != model.ShellClient && !c.Revoked && (c.Connected || !c.LastSeen.IsZero()) {
 			p.agent = words.Agent(c.Name)
 		}
 	}

@@ -38,8 +38,7 @@ func (a *App) Agent(t testing.TB, name string, env ...string) *Agent {
 		cmd.Env = append(cmd.Env, env...)
 		return cmd, nil
 	}
-	connection, err := mcpclient.NewStdioMCPClientWithOptions(a.Program, nil, nil, transport.WithCommandFunc(launch))
-	return greet(t, name, connection, err)
+	return Greet(t, name, mcpclient.NewClient(transport.NewStdioWithOptions(a.Program, nil, nil, transport.WithCommandFunc(launch))))
 }
 
 // HTTPAgent connects over streamable HTTP with a token of its own.
@@ -48,16 +47,18 @@ func (a *App) HTTPAgent(t testing.TB, name string) *Agent {
 	token := Do(t, a, control.IssueToken, control.Name{Name: name})
 	connection, err := mcpclient.NewStreamableHttpClient(a.State(t).MCPURL+"?tools="+client.AllTools,
 		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}))
-	if err == nil {
-		err = connection.Start(context.Background())
+	if err != nil {
+		t.Fatal(err)
 	}
-	return greet(t, name, connection, err)
+	return Greet(t, name, connection)
 }
 
-func greet(t testing.TB, name string, connection *mcpclient.Client, err error) *Agent {
+// Greet starts and initializes any MCP client, such as one that goes through a relay, and closes it with the test.
+func Greet(t testing.TB, name string, connection *mcpclient.Client) *Agent {
 	t.Helper()
+	t.Cleanup(func() { connection.Close() })
+	err := connection.Start(context.Background())
 	if err == nil {
-		t.Cleanup(func() { connection.Close() })
 		hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: name, Version: "1"}}}
 		_, err = connection.Initialize(browsertest.Context(t), hello)
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"tabwarden/broker/page"
 )
 
 const redacted = "[redacted]"
@@ -29,7 +31,6 @@ var shapes = sync.OnceValue(func() []shape {
 		{regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:sk|pk|rk|gh[opusr]|github_pat|glpat|xox[abprs])[_-][\w-]{16,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,})`), nil},
 		{regexp.MustCompile(`(?i)` + secretWord + `["']?(?: *[:=：] *| is | was |是)` + secretValue), isNoSelector},
 		{regexp.MustCompile(`(?i)` + secretWord + `"? (?:with )?` + secretValue), func(s string) bool { return isNoSelector(s) && digits(s) > 0 && len(s) >= 4 }},
-		{regexp.MustCompile(`\b(\d(?:[ -]?\d){12,18})\b`), passesLuhn},
 		{regexp.MustCompile(`([A-Za-z0-9]{20,})`), func(s string) bool { return digits(s) >= 3 && digits(s) < len(s) }},
 	}
 })
@@ -47,7 +48,7 @@ func scrub(text string) string {
 		}
 		text = clean.String() + text[kept:]
 	}
-	return text
+	return page.MaskCards(text)
 }
 
 var selector = regexp.MustCompile(`^["']?(@\d+$|[#.][a-z_-]+["']?$|\w*\[)`)
@@ -62,17 +63,4 @@ func digits(text string) (count int) {
 		}
 	}
 	return count
-}
-
-func passesLuhn(number string) bool {
-	number = strings.NewReplacer(" ", "", "-", "").Replace(number)
-	sum := 0
-	for i := range len(number) {
-		digit := int(number[len(number)-1-i] - '0')
-		if i%2 == 1 {
-			digit = digit*2%10 + digit/5
-		}
-		sum += digit
-	}
-	return sum%10 == 0
 }

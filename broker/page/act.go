@@ -41,6 +41,7 @@ func (p *Page) Act(ctx context.Context, call Call, args model.ActArgs) (Result, 
 	if err := CheckSteps(args.Steps); err != nil {
 		return p.result(""), err
 	}
+	defer p.atWork()()
 	before, err := p.viewBefore(ctx)
 	// A dialog step does not queue behind other calls, so it keeps out of their way until a dialog has ended them.
 	if first := args.Steps[0]; first.Do == "dialog" && (err == nil || p.openDialog() != nil) {
@@ -77,6 +78,9 @@ func (p *Page) viewBefore(ctx context.Context) (before *view, err error) {
 	seen := func(*attachment) *view { return p.seen }
 	before = inspectState(p, seen)
 	err = p.acrossDocuments(ctx, func() (err error) {
+		if err := p.stopAtChallenge(ctx); err != nil {
+			return err
+		}
 		if before = inspectState(p, seen); before == nil || before.document != p.document() {
 			_, err = p.tree(ctx, element{frame: topFrame})
 			before = inspectState(p, seen)
@@ -113,6 +117,11 @@ func (r *run) betweenSteps(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if r.step.Do != "wait" {
+		if err := r.p.yieldToPerson(ctx); err != nil {
+			return err
+		}
+	}
 	return r.call.Proceed()
 }
 
@@ -141,7 +150,7 @@ func showsPage(err error) bool {
 
 // outcome waits for the page to settle and says what changed. It returns the call's error.
 func (r *run) outcome(ctx context.Context, before *view, failure error) (string, error) {
-	text, err := r.settleAndCompare(ctx, before, failure == nil)
+	text, err := r.p.arriveAtChallenge(r.settleAndCompare(ctx, before, failure == nil))
 	switch {
 	case err == nil || failure != nil:
 		return text, failure

@@ -106,6 +106,7 @@ func (p *Page) setUpSession(session string) []browser.Pending {
 		p.post(session, "Runtime.addBinding", object{"name": signalBinding, "executionContextName": worldName()}),
 		p.post(session, "Page.addScriptToEvaluateOnNewDocument", object{"source": worldScript(), "worldName": worldName(), "runImmediately": true}),
 		p.post(session, "Network.enable", object{"maxTotalBufferSize": 20 << 20, "maxResourceBufferSize": 5 << 20, "maxPostDataSize": 1024}),
+		p.post(session, "Log.enable", nil),
 		p.post(session, "Emulation.setFocusEmulationEnabled", object{"enabled": true}),
 		p.post(session, fileChoosers.off.Method, fileChoosers.off.Params),
 		p.post(session, "Target.setAutoAttach", object{"autoAttach": false, "waitForDebuggerOnStart": false, "flatten": true}),

@@ -3,9 +3,9 @@ package page
 import (
 	"regexp"
 	"strings"
-)
 
-const redacted = "[redacted]"
+	"tabwarden/broker/page/redact"
+)
 
 var (
 	digitRun = regexp.MustCompile(`\b(\d{15,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{5})\b`)
@@ -21,7 +21,7 @@ func MaskCards(text string) string {
 	}
 	return digitRun.ReplaceAllStringFunc(text, func(run string) string {
 		if digits := separators.Replace(run); cardNumber.MatchString(digits) && passesLuhn(digits) {
-			return redacted
+			return redact.Mark
 		}
 		return run
 	})

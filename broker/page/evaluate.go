@@ -28,13 +28,16 @@ var returnWord = regexp.MustCompile(`\breturn\b`)
 
 // Evaluate runs an expression or an async function body in the page's own world, and returns its value as JSON.
 func (p *Page) Evaluate(ctx context.Context, call Call, args model.EvaluateArgs) (Result, error) {
+	defer p.atWork()()
 	var s script
 	err := p.acrossDocuments(ctx, func() (err error) {
-		s, err = p.newScript(ctx, args)
+		if err = p.stopAtChallenge(ctx); err == nil {
+			s, err = p.newScript(ctx, args)
+		}
 		return err
 	})
 	if err == nil {
-		err = cmp.Or(p.blocked(), call.Proceed())
+		err = cmp.Or(p.yieldToPerson(ctx), p.blocked(), call.Proceed())
 	}
 	if err == nil {
 		err = call.Begin(0)
@@ -44,7 +47,7 @@ func (p *Page) Evaluate(ctx context.Context, call Call, args model.EvaluateArgs)
 	}
 	p.hold(fileChoosers, linger)
 	p.update(func(*attachment) { p.lastActed = time.Now() })
-	value, err := s.run(ctx)
+	value, err := p.besideChallengeCheck(ctx, func() (string, error) { return s.run(ctx) })
 	switch {
 	case isDocumentGone(err):
 		err = model.Fail(model.ScriptError, "The script ran, but the page navigated before it had a value. Read the page.")

@@ -10,8 +10,9 @@ import (
 
 // hear runs on the driver's read loop, so nothing here waits for the browser.
 func (p *Page) hear(event browser.Event) {
+	p.hearLogs(event)
 	switch event.Method {
-	case "Runtime.consoleAPICalled", "Page.screencastFrame", "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo":
+	case "Runtime.consoleAPICalled", "Log.entryAdded", "Page.screencastFrame", "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo":
 		return
 	}
 	params := gjson.ParseBytes(event.Params)
@@ -32,8 +33,17 @@ func (p *Page) hear(event browser.Event) {
 
 // onSignal hears what the world's signal function sends.
 func (p *Page) onSignal(kind string, detail gjson.Result) {
-	if kind == "input" {
+	switch kind {
+	case "input":
 		p.update(func(*attachment) { p.effects.hearVerdict(detail) })
+	case "person":
+		p.hearPerson()
+	case "stop":
+		p.hearStop(detail)
+	case "secrets":
+		for _, secret := range detail.Array() {
+			p.logs.secrets.Add(secret.Str)
+		}
 	}
 }
 

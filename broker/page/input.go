@@ -230,7 +230,8 @@ func (r *run) setDelivering(delivering bool) {
 
 // beforeInput is called with the element that is about to get input, once it is aimed at. For
 // pointer input, at is in the top viewport; otherwise it is nil.
-func (r *run) beforeInput(_ context.Context, _ aim, _ *point) error {
+func (r *run) beforeInput(_ context.Context, _ aim, at *point) error {
+	r.p.showPointer(at)
 	if err := r.p.blocked(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -19,9 +20,10 @@ func (p *Page) Navigate(ctx context.Context, call Call, address string) (Result,
 	if err != nil && !errors.Is(err, errCrashed) && !errors.Is(err, errUnresponsive) {
 		return p.result(""), p.explain(ctx, err)
 	}
+	defer p.atWork()()
 	command, err := p.navigation(ctx, address)
 	if err == nil {
-		err = call.Proceed()
+		err = cmp.Or(p.yieldToPerson(ctx), call.Proceed())
 	}
 	if err == nil {
 		err = call.Begin(0)
@@ -36,7 +38,7 @@ func (p *Page) Navigate(ctx context.Context, call Call, address string) (Result,
 	}
 	return p.look(ctx, func() (string, error) {
 		tree, err := p.tree(ctx, element{frame: topFrame})
-		return p.fit(tree, openBudget), err
+		return p.arriveAtChallenge(p.fit(tree, openBudget), err)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tabwarden/broker/browser"
@@ -26,6 +27,13 @@ type Page struct {
 	numbering chan struct{}
 	nextRef   int
 
+	// camera is held during a screenshot, and guards viewportPixels, the long edge of the last.
+	camera         sync.Mutex
+	viewportPixels float64
+	logs           logs
+	// challenged is set from when a frame shows a challenge until none does.
+	challenged atomic.Bool
+
 	// mu guards the fields below. It is never held while waiting for the browser.
 	mu sync.Mutex
 	// changed is closed and replaced after every event.
@@ -40,9 +48,11 @@ type Page struct {
 	cuts  []cut
 	mocks mocks
 	// effects gathers what the running call sets off. It is nil between calls.
-	effects   *effects
-	lastActed time.Time
-	lastInput int
+	effects    *effects
+	lastActed  time.Time
+	lastInput  int
+	lastScript time.Time
+	overlay    overlay
 }
 
 // New makes the Page of a tab, whose refs go on from nextRef. It attaches when it is first used.
@@ -67,11 +77,13 @@ func (p *Page) Prepare(ctx context.Context) error {
 		return p.explain(ctx, err)
 	}
 	p.hold(painting, forever)
+	p.offWork()
 	return nil
 }
 
 // Rest detaches, which removes Chrome's debugging bar. Refs stay good.
 func (p *Page) Rest(ctx context.Context) {
+	p.offWork()
 	// Only the attachment that saw a dialog open can answer it.
 	if p.openDialog() == nil {
 		_ = p.tab.Detach(ctx) // A tab that is gone is detached already.
@@ -144,5 +156,5 @@ func (p *Page) waitUntil(ctx context.Context, limit time.Duration, holds func(a 
 func (p *Page) result(body string) Result {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Result{URL: p.url, Title: p.title, Body: body}
+	return Result{URL: p.maskAddress(p.url), Title: p.title, Body: body}
 }

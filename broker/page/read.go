@@ -1,7 +1,10 @@
 package page
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,50 +17,114 @@ type view struct {
 	tree     string
 }
 
-// Read reads the page or a part of it.
-func (p *Page) Read(ctx context.Context, _ Call, args model.ReadArgs) (Result, error) {
-	return p.look(ctx, func() (string, error) {
-		if args.Cursor != "" {
-			return p.resume(args.Cursor, args.MaxChars)
-		}
-		root, err := p.scope(ctx, args.Ref, args.Selector)
-		if err != nil {
-			return "", err
-		}
-		text, err := p.readMode(ctx, root, args.Mode)
-		if err != nil {
-			return "", err
-		}
-		if args.Find != "" {
-			text = keepMatches(text, args.Find)
-		}
-		return p.fit(text, args.MaxChars), nil
-	})
-}
+const (
+	noMatch = "(no line matches)"
+	// maxParts bounds the elements that one selector may name.
+	maxParts = 500
+	// sampleRows is how much of a saved reading the reply shows, and sampleBudget its characters.
+	sampleRows, sampleBudget = 3, 1500
+)
 
-// scope finds the part of the page that a call names, which is all of it by default.
-func (p *Page) scope(ctx context.Context, ref, selector string) (element, error) {
+// Read reads the page or a part of it, and the pages that follow if it is told how to turn them.
+func (p *Page) Read(ctx context.Context, call Call, args model.ReadArgs) (Result, error) {
+	args.Mode = cmp.Or(args.Mode, "tree")
+	if err := checkRead(args); err != nil {
+		return p.result(""), err
+	}
+	defer p.atWork()()
 	switch {
-	case ref != "" && selector != "":
-		return element{}, model.Fail(model.InvalidArgument, "Both ref and selector are given. Give one.")
-	case ref != "":
-		return p.findRef(ctx, ref)
-	case selector != "":
-		return p.findSelector(ctx, selector)
+	case args.Cursor != "":
+		return p.look(ctx, func() (string, error) { return p.resume(args.Cursor, args.MaxChars) })
+	case args.Next == "":
+		return p.look(ctx, func() (string, error) {
+			r, err := p.readOnce(ctx, args)
+			if err != nil {
+				return "", err
+			}
+			return p.report(r, "", args)
+		})
 	}
-	return element{frame: topFrame}, nil
+	r, pages, err := p.readPages(ctx, call, args)
+	if err != nil && len(r.sections) == 0 {
+		return p.result(""), p.explain(ctx, err)
+	}
+	// The pages before a failure are not lost with it.
+	body, unsaved := p.report(r, pages, args)
+	if unsaved != nil && len(r.sections) > 0 {
+		args.SaveAs = ""
+		body, _ = p.report(r, pages, args)
+	}
+	return p.result(body), p.explain(ctx, cmp.Or(err, unsaved))
 }
 
-// readMode returns presented text.
-func (p *Page) readMode(ctx context.Context, root element, mode string) (string, error) {
-	switch mode {
-	case "", "tree":
-		return p.tree(ctx, root)
-	case "interactive":
-		tree, err := p.tree(ctx, root)
-		return keepControls(tree), err
+func checkRead(args model.ReadArgs) error {
+	switch _, known := readModes[args.Mode]; {
+	case !known:
+		return model.Fail(model.InvalidArgument, "There is no mode %s. Use one of %s.", Quote(args.Mode), strings.Join(slices.Sorted(maps.Keys(readModes)), ", "))
+	case args.Ref != "" && args.Selector != "":
+		return model.Fail(model.InvalidArgument, "Both ref and selector are given. Give one.")
+	case args.MaxPages > 1 && args.Next == "" && args.Cursor == "":
+		return model.Fail(model.InvalidArgument, "max_pages is given without next. Name the control that turns the page in next.")
 	}
-	return "", model.Fail(model.InvalidArgument, "There is no mode %s. Use tree or interactive.", Quote(mode))
+	return nil
+}
+
+// readOnce reads the page as it is now.
+func (p *Page) readOnce(ctx context.Context, args model.ReadArgs) (reading, error) {
+	if err := p.stopAtChallenge(ctx); err != nil {
+		return reading{}, err
+	}
+	roots, err := p.scope(ctx, args.Ref, args.Selector)
+	if err != nil {
+		return reading{}, err
+	}
+	return p.readParts(ctx, roots, args.Mode)
+}
+
+// report words a reading, or saves it and gives a sample. pages says where it is from, if from several.
+func (p *Page) report(r reading, pages string, args model.ReadArgs) (string, error) {
+	r.keep(args.Find)
+	count := counted(r.count(), r.unit) + pages
+	switch {
+	case args.SaveAs != "":
+		saved, err := p.saveReading(&r, args.SaveAs)
+		if err != nil {
+			return "", err
+		}
+		return p.fit(saved+"\n"+count+"\n"+clip(r.text(sampleRows), sampleBudget), args.MaxChars), nil
+	case pages != "":
+		return p.fit(count+"\n"+r.text(math.MaxInt), args.MaxChars), nil
+	}
+	return p.fit(r.text(math.MaxInt), args.MaxChars), nil
+}
+
+// scope finds the parts of the page that a call names, which is all of it by default.
+func (p *Page) scope(ctx context.Context, ref, selector string) ([]element, error) {
+	found, err := element{frame: topFrame}, error(nil)
+	switch {
+	case ref != "":
+		found, err = p.findRef(ctx, ref)
+	case selector != "":
+		if found, err = p.findSelector(ctx, selector); model.HasCode(err, model.TargetAmbiguous) {
+			return p.findAll(ctx, selector)
+		}
+	}
+	return []element{found}, err
+}
+
+func (p *Page) findAll(ctx context.Context, selector string) (found []element, err error) {
+	err = p.eachFrame(ctx, func(f *frame) error {
+		var refs []int
+		err := p.callNumbering(ctx, f, &refs, "refsOfAll", selector, maxParts+1)
+		for _, ref := range refs {
+			found = append(found, element{frame: f, ref: ref})
+		}
+		return err
+	})
+	if len(found) > maxParts {
+		return nil, model.Fail(model.TargetAmbiguous, "More than %d elements have the selector %s. Name what holds them.", maxParts, Quote(selector))
+	}
+	return found, err
 }
 
 // tree reads the tree. That of the whole page becomes what the agent has seen.
@@ -90,7 +157,7 @@ func keepControls(tree string) string {
 	if !slices.Contains(keep, true) {
 		return "(nothing to act on)"
 	}
-	return joinKept(lines, keep)
+	return strings.Join(keptLines(lines, keep), "\n")
 }
 
 func hasRef(text string) bool {
@@ -102,29 +169,46 @@ func hasRef(text string) bool {
 	return false
 }
 
-// keepMatches keeps the lines with this text, whatever its case, with what they are nested in.
-// A row says enough by itself; other lines keep their neighbours.
+// keepMatches is matchingLines for a text.
 func keepMatches(text, find string) string {
-	wanted := strings.ToLower(strings.Join(strings.Fields(find), " "))
-	lines := strings.Split(text, "\n")
+	return cmp.Or(strings.Join(matchingLines(strings.Split(text, "\n"), find), "\n"), noMatch)
+}
+
+// matchingLines keeps the lines with this text, with what they are nested in. A row says enough by
+// itself; other lines keep their neighbours.
+func matchingLines(lines []string, find string) []string {
 	keep := make([]bool, len(lines))
+	keepNeighbour := func(i, step int) {
+		for i += step; i >= 0 && i < len(lines); i += step {
+			if keep[i] = true; lines[i] != "" {
+				return
+			}
+		}
+	}
 	for i, line := range lines {
-		if lower := strings.ToLower(line); !strings.Contains(lower, wanted) && !strings.Contains(strings.ReplaceAll(lower, `\`, ""), wanted) {
+		if !containsText(line, find) {
 			continue
 		}
 		keep[i] = true
 		if !strings.Contains(line, " | ") {
-			keep[max(i-1, 0)], keep[min(i+1, len(lines)-1)] = true, true
+			keepNeighbour(i, -1)
+			keepNeighbour(i, 1)
 		}
 	}
-	if !slices.Contains(keep, true) {
-		return "(no line matches)"
-	}
-	return joinKept(lines, keep)
+	return keptLines(lines, keep)
 }
 
-// joinKept joins the lines to keep, and those that they are indented under.
-func joinKept(lines []string, keep []bool) string {
+// addedMarks are what escaping and Markdown put into the page's text.
+var addedMarks = strings.NewReplacer(`\`, "", "*", "", "`", "")
+
+// containsText ignores case, the width of spaces and our own marks.
+func containsText(line, find string) bool {
+	wanted, lower := strings.ToLower(strings.Join(strings.Fields(find), " ")), strings.ToLower(line)
+	return strings.Contains(lower, wanted) || strings.Contains(addedMarks.Replace(lower), wanted)
+}
+
+// keptLines returns the lines to keep, and those that they are indented under.
+func keptLines(lines []string, keep []bool) []string {
 	var kept []string
 	// Going backwards, a parent is the next line that is indented less than the last one kept.
 	inner := 0
@@ -135,5 +219,5 @@ func joinKept(lines []string, keep []bool) string {
 		}
 	}
 	slices.Reverse(kept)
-	return strings.Join(kept, "\n")
+	return kept
 }

@@ -174,7 +174,10 @@ func (p *Page) ask(ctx context.Context, f *frame, w *world, firstRef int, method
 	if inspectState(p, func(*attachment) bool { return w.late }) {
 		return nil, errUnresponsive
 	}
-	pending := p.postCall(w, firstRef, method, args)
+	return p.answerTo(ctx, f, w, method, p.postCall(w, firstRef, method, args))
+}
+
+func (p *Page) answerTo(ctx context.Context, f *frame, w *world, method string, pending browser.Pending) (*answer, error) {
 	raw, err := p.awaitIn(ctx, f, pending)
 	if errors.Is(err, errUnresponsive) && f.parent != nil {
 		p.markLate(w, pending)
@@ -198,6 +201,7 @@ func (p *Page) ask(ctx context.Context, f *frame, w *world, firstRef int, method
 	if reply.Result.Value.Sizeless && f.parent == nil && p.giveSize(ctx) {
 		return nil, errDocumentGone
 	}
+	p.noteChallenge(reply.Result.Value.Refusal)
 	return reply.Result.Value, p.admitAnswer(f, reply.Result.Value)
 }
 

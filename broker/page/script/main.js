@@ -1,7 +1,11 @@
 import { methods, newPass, Refusal } from './api.js';
+import { stopAtChallenge } from './challenge.js';
 import { listenForInput } from './guard.js';
 import { hasUninspected } from './inspect.js';
+import { forgetObservations } from './observation.js';
+import { listenForPerson } from './overlay.js';
 import { closeBatch, forgetRefs, openBatch } from './refs.js';
+import { listenForSecrets } from './secrets.js';
 
 /**
  * Runs a method for Go. With firstRef, the method may hand out refs from that number on.
@@ -12,6 +16,7 @@ async function callMethod(method, args, firstRef) {
   if (firstRef) openBatch(firstRef);
   let outcome;
   try {
+    stopAtChallenge(method, firstRef > 0);
     outcome = { value: await methods[method](...args) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -22,5 +27,11 @@ async function callMethod(method, args, firstRef) {
 }
 
 Reflect.set(globalThis, 'tabwarden', { call: callMethod, methods });
+listenForPerson();
 listenForInput();
-addEventListener('pagehide', (event) => event.isTrusted && forgetRefs());
+listenForSecrets();
+addEventListener('pagehide', (event) => {
+  if (!event.isTrusted) return;
+  forgetRefs();
+  forgetObservations();
+});

@@ -4,6 +4,7 @@
 // after a task therefore shows how many the page asked for in it, though not for when. Each later
 // change to the page is taken to be one of those timers firing; the rest are given up after a while.
 import { expose, nextTask } from './api.js';
+import { ownElements } from './dom.js';
 import { textIn } from './values.js';
 
 /** How long timers are waited for: after a visible change, with none yet, and while the page says that it is busy. */
@@ -140,8 +141,14 @@ function isTick(record) {
   return before?.replace(/\d+/g, '') === after?.replace(/\d+/g, '');
 }
 
-/** @param {MutationRecord[]} records */
-function onMutations(records) {
+/** False for our own layers coming and going. @param {MutationRecord} record */
+function isThePages({ addedNodes, removedNodes }) {
+  return !ownElements.has(/** @type {Element} */ (addedNodes[0] ?? removedNodes[0]));
+}
+
+/** @param {MutationRecord[]} all */
+function onMutations(all) {
+  const records = all.filter(isThePages);
   const current = watch;
   if (!current) {
     for (const target of new Set(records.map((record) => record.target)))

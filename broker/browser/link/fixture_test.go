@@ -118,13 +118,22 @@ func (f fixture) targets(prefix string) []gjson.Result {
 	})
 }
 
+func (f fixture) awaitDisconnect() {
+	f.Helper()
+	select {
+	case <-f.Browser.Done():
+	case <-browsertest.Context(f).Done():
+		f.Fatal("the connection did not end")
+	}
+}
+
 // stopWorker stops the extension's worker as Chrome might, and takes the connection of the next one.
 func (f fixture) stopWorker() {
 	f.Helper()
 	browsertest.Eventually(f, "the watchdog is up", func() bool { return len(f.targets(extension.Origin+"ui/watchdog")) > 0 })
 	_, err := f.Command("Target.closeTarget", object{"targetId": f.targets(extension.Origin + "worker")[0].Get("targetId").Str})
 	f.must(err)
-	<-f.Browser.Done()
+	f.awaitDisconnect()
 	f.must(f.Reconnect())
 }
 

@@ -24,17 +24,19 @@ import (
 // killHost kills this browser's native host, which is known by the link in its home.
 func (f fixture) killHost() {
 	f.Helper()
+	var hosts []int
 	commands, _ := filepath.Glob("/proc/*/cmdline")
 	for _, path := range commands {
 		if command, _ := os.ReadFile(path); strings.HasPrefix(string(command), f.Home().Path("native")) {
 			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			f.must(syscall.Kill(id, syscall.SIGKILL))
-			<-f.Browser.Done()
-			f.must(f.Reconnect())
-			return
+			hosts = append(hosts, id)
 		}
 	}
-	f.Fatal("no host is running")
+	for _, id := range hosts {
+		_ = syscall.Kill(id, syscall.SIGKILL) // An earlier host may be just leaving.
+	}
+	f.awaitDisconnect()
+	f.must(f.Reconnect())
 }
 
 func (f fixture) outcome(op string) (string, error) {
@@ -176,7 +178,7 @@ func TestABrowserThatThePersonStarted(t *testing.T) {
 	}
 
 	f.reloadInDeveloperMode()
-	<-f.Browser.Done()
+	f.awaitDisconnect()
 	startBroker()
 	if got := upgradeTo("8.0.0"); got.ExtensionVersion != "8.0.0" || got.Identity != first.Identity {
 		t.Errorf("in developer mode the upgrade gave %+v", got)

@@ -145,8 +145,6 @@ function Build-Packages {
 }
 
 function Invoke-Tests {
-    Install-Program npm 'OpenJS.NodeJS.LTS'
-    Invoke-Program npm.cmd 'ci', '--ignore-scripts', '--prefix', 'installer/mcpconfig/testdata'
     Invoke-WithEnvironment @{ CGO_ENABLED = '1' } {
         Invoke-Program go (@('test', '-trimpath') + (Get-Content '.ci/windows-packages.txt'))
     }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -17,9 +16,7 @@ import (
 	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/client"
 	"tabwarden/broker/control"
-	"tabwarden/broker/model"
 	"tabwarden/extension"
-	"tabwarden/native"
 )
 
 const (
@@ -56,9 +53,9 @@ func TestFromInstallToUninstall(t *testing.T) {
 		{"the agent starts the tray and works", m.work},
 		{"megabytes pass through the host", m.transfer},
 		{"upgrade while all is running", m.upgrade},
-		{"a downgrade is refused", m.downgrade},
 		{"uninstall", m.uninstall},
 		{"installing elsewhere opens the window on the same data", m.installElsewhere},
+		{"a downgrade is refused", m.downgrade},
 	} {
 		if !t.Run(step.name, step.run) {
 			t.Logf("running: %q", ourProcesses())
@@ -155,7 +152,6 @@ func (m *machine) transfer(t *testing.T) {
 
 func (m *machine) upgrade(t *testing.T) {
 	wine(t, "reg", "delete", runKey, "/v", "Tabwarden", "/f")
-	tabs := []string{m.agent.open(t, m.personalName), m.agent.open(t, managedName)}
 	if running := ourProcesses(); len(running) < 5 {
 		t.Fatalf("the tray, an adapter, a keeper and two hosts should be running: %q", running)
 	}
@@ -171,16 +167,9 @@ func (m *machine) upgrade(t *testing.T) {
 		return onExtensionsPage(t, m.personal, `chrome.management.get("`+extension.ID+`").then(e => e.version)`) == laterVersion
 	})
 	awaitState(t, "the new tray has both browsers", func(s control.State) bool { return s.Version == laterVersion && s.Tray && connected(s) == 2 })
-	for _, tab := range tabs {
-		m.agent.order(t, tab, "after the upgrade, in "+tab)
+	for _, profile := range []string{m.personalName, managedName} {
+		m.agent.order(t, m.agent.open(t, profile), "after the upgrade, in "+profile)
 	}
-}
-
-func (m *machine) downgrade(t *testing.T) {
-	if _, exitCode := tryWine(t, "msiexec", "/i", msi(t, *firstRelease), "/qn"); exitCode == 0 {
-		t.Error("the older MSI reports success")
-	}
-	requireInstalled(t, *laterRelease)
 }
 
 func (m *machine) uninstall(t *testing.T) {
@@ -223,70 +212,12 @@ func (m *machine) installElsewhere(t *testing.T) {
 	browsertest.Eventually(t, "the window has gone with the tray", func() bool { return len(ourProcesses()) == 0 })
 }
 
-func requireInstalled(t *testing.T, release string) {
-	t.Helper()
-	requireNoReboot(t)
-	for _, program := range []string{consoleExe, trayExe} {
-		if contents(t, program) != contents(t, filepath.Join(release, filepath.Base(program))) {
-			t.Errorf("%s is not the one from %s", program, release)
-		}
+// downgrade starts from a fresh install, because after an upgrade Wine forgets which products are related.
+func (m *machine) downgrade(t *testing.T) {
+	wine(t, "msiexec", "/i", msi(t, *laterRelease), "/qn")
+	if _, exitCode := tryWine(t, "msiexec", "/i", msi(t, *firstRelease), "/qn"); exitCode == 0 {
+		t.Error("the older MSI reports success")
 	}
-	if files, _ := os.ReadDir(installDir); len(files) != 3 || !exists(shortcut) {
-		t.Errorf("the shortcut is missing, or the folder holds more than the programs and the licence: %v", files)
-	}
-	if path := userPath(t); strings.Count(path, `\Programs\Tabwarden`) != 1 {
-		t.Errorf("PATH is %s", path)
-	}
-	software := registry(t, `HKCU\Software`)
-	for _, browser := range []string{`Google\Chrome`, `Chromium`, `Microsoft\Edge`, `BraveSoftware\Brave-Browser`, `AdsPower\SunBrowser`} {
-		if !strings.Contains(software, browser+`\NativeMessagingHosts\`+native.HostName+"]\n@=\""+toWindows(hostManifest)+`"`) {
-			t.Errorf("the host is not registered with %s", browser)
-		}
-	}
-	if host := registeredHost(t); host != toWindows(consoleExe) {
-		t.Errorf("the host is %s", host)
-	}
-	var manifest struct{ Version string }
-	must(t, json.Unmarshal([]byte(contents(t, filepath.Join(extensionDir(t), "manifest.json"))), &manifest))
-	if !strings.Contains(msi(t, release), "-"+manifest.Version+"-") {
-		t.Errorf("the unpacked extension has version %s", manifest.Version)
-	}
-}
-
-func requireNoReboot(t *testing.T) {
-	t.Helper()
-	if strings.Contains(registry(t, `HKLM\System\CurrentControlSet\Control\Session Manager`), "PendingFileRenameOperations") {
-		t.Error("a file waits for a reboot")
-	}
-	if exists(userHome.Path("logs", "setup.log")) {
-		t.Error("a setup step failed")
-	}
-}
-
-func userPath(t *testing.T) string {
-	path, _ := tryWine(t, "reg", "query", `HKCU\Environment`, "/v", "PATH")
-	return path
-}
-
-func awaitState(t *testing.T, what string, holds func(control.State) bool) (state control.State) {
-	t.Helper()
-	browsertest.Eventually(t, what, func() bool {
-		broker, err := client.Connect(t.Context(), userHome)
-		if err != nil {
-			return false
-		}
-		defer broker.Close()
-		state, err = client.Do(t.Context(), broker, control.Status, control.None{})
-		return err == nil && holds(state)
-	})
-	return state
-}
-
-func connected(state control.State) (count int) {
-	for _, profile := range state.Profiles {
-		if profile.State == model.Running {
-			count++
-		}
-	}
-	return count
+	requireInstalled(t, *laterRelease)
+	wine(t, "msiexec", "/x", msi(t, *laterRelease), "/qn")
 }

@@ -41,7 +41,7 @@ type Step struct {
 	Modifiers []string  `json:"modifiers,omitempty"`
 	DX        float64   `json:"dx,omitempty"`
 	DY        float64   `json:"dy,omitempty" doc:"Pixels to scroll"`
-	To        string    `json:"to,omitempty" doc:"Ref to drag onto"`
+	To        string    `json:"to,omitempty" doc:"Ref or name to drag onto"`
 	Path      []float64 `json:"path,omitempty" doc:"Drag along x,y,x,y..."`
 	Files     []string  `json:"files,omitempty"`
 	SaveAs    string    `json:"save_as,omitempty" doc:"Store the click's download"`

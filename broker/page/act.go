@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,6 @@ type run struct {
 	begun bool
 	// doubt is set from when input goes out until it is known what became of it.
 	doubt bool
-	// approved is the element on which the person allowed the step, if they were asked.
-	approved *approval
 	// readsBack is set if the step left an effect that is read back again after the page has settled.
 	readsBack bool
 
@@ -61,7 +60,7 @@ func (p *Page) Act(ctx context.Context, call Call, args model.ActArgs) (Result, 
 		err = r.failure(ctx, ran, err)
 	}
 	outcome := ""
-	if err == nil || (showsPage(err) && (ran > 0 || r.begun)) {
+	if err == nil || showsPage(err) {
 		outcome, err = r.outcome(ctx, before, err)
 		if err != nil && ran == len(r.steps) && model.HasCode(err, model.NotApplied) {
 			ran--
@@ -93,7 +92,7 @@ func (p *Page) viewBefore(ctx context.Context) (before *view, err error) {
 // runSteps returns how many steps ran in full.
 func (r *run) runSteps(ctx context.Context) (ran int, err error) {
 	for r.index, r.step = range r.steps {
-		r.begun, r.approved, r.readsBack = false, nil, false
+		r.begun, r.readsBack = false, false
 		if err := r.betweenSteps(ctx); err != nil {
 			return r.index, err
 		}
@@ -106,13 +105,16 @@ func (r *run) runSteps(ctx context.Context) (ran int, err error) {
 
 // betweenSteps lets the navigation or the request of one step end before the next looks for its target.
 func (r *run) betweenSteps(ctx context.Context) error {
-	if r.index > 0 && r.step.Do != "dialog" {
-		if err := r.settle(ctx, false); err != nil {
-			return err
-		}
-		if err := r.takeFailure(); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case r.index == 0 || r.step.Do == "dialog":
+	case r.step.Do == "wait":
+		err = r.awaitLoads(ctx, time.Time{})
+	default:
+		err = r.settle(ctx, false)
+	}
+	if err = cmp.Or(err, r.takeFailure()); err != nil {
+		return err
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -29,7 +29,7 @@ func (r *run) choose(ctx context.Context) error {
 		}
 		return r.apply(ctx, a, nil, "chooseOptions", a.element.ref, options)
 	})
-	if err != nil {
+	if err != nil || list.Kind == "unchanged" {
 		return err
 	}
 	if list.Kind == "native" {

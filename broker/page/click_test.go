@@ -27,7 +27,8 @@ func TestUnusableTargetsAreRefusedWithTheReason(t *testing.T) {
 	b := open(t, logClicks+`<button style="position:fixed;bottom:5px">Under</button><input aria-label=Beneath style="position:fixed;bottom:40px">
 <div id=banner style="position:fixed;bottom:0;left:0;right:0;height:120px;background:#ccc"><p>We use cookies</p></div>
 <button disabled>Off</button><fieldset disabled><button>Grouped</button></fieldset><div role=button aria-disabled=true>Aria</div>
-<button id=hidden hidden>Hidden</button><button style="pointer-events:none">Deaf</button><button>Twin</button><button>Twin</button>`)
+<button id=hidden hidden>Hidden</button><button style="pointer-events:none">Deaf</button><button>Twin</button><button>Twin</button><iframe></iframe>`)
+	b.fails(model.WrongElement, `{"do":"click","selector":"iframe"}`)
 	b.has(b.fails(model.Covered, `{"do":"click","name":"Under","timeout_ms":0}`), `div#banner "We use cookies"`, "step 1 did not run")
 	b.fails(model.Covered, `{"do":"fill","name":"Beneath","text":"x","timeout_ms":0}`)
 	for _, name := range []string{"Off", "Grouped", "Aria"} {
@@ -123,7 +124,7 @@ func TestDragging(t *testing.T) {
 <script>let held, moves = 0; onpointermove = (e) => moves += held && e.buttons ? 1 : 0; onpointerup = (e) => held && e.target.after('knob dropped')</script>`)
 	b.has(b.act(`{"do":"drag","name":"Card","to":%q}`, b.ref(`clickable "Bin"`)), "+ got cargo")
 	b.fails(model.NotApplied, `{"do":"drag","name":"Card","to":%q}`, b.ref(`button "Wall"`))
-	b.has(b.act(`{"do":"drag","name":"Knob","to":%q}`, b.ref(`button "Wall"`)), "knob dropped")
+	b.has(b.act(`{"do":"drag","name":"Knob","to":"Wall"}`), "knob dropped")
 	b.is("moves > 3", "true")
 }
 

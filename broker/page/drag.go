@@ -26,7 +26,7 @@ func (r *run) drag(ctx context.Context) error {
 	}
 	var destination element
 	if r.step.To != "" {
-		if destination, err = r.p.findRef(ctx, r.step.To); err != nil {
+		if destination, err = r.dropTarget(ctx); err != nil {
 			return err
 		}
 	}
@@ -53,6 +53,14 @@ func (r *run) drag(ctx context.Context) error {
 		return d.cancel(err)
 	}
 	return d.drop(ctx)
+}
+
+// dropTarget takes a name too, since a place to drop on often has nothing that would earn it a ref.
+func (r *run) dropTarget(ctx context.Context) (element, error) {
+	if isRef(r.step.To) {
+		return r.p.findRef(ctx, r.step.To)
+	}
+	return r.p.findName(ctx, r.step.To, r.step.Do)
 }
 
 func (r *run) dragPath(ctx context.Context) (path []point, err error) {

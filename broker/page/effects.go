@@ -1,6 +1,7 @@
 package page
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ type effects struct {
 	requests map[string]*request
 	// repeats counts, by kind, the requests that have ended. One that keeps coming back is polling.
 	repeats map[string]int
+	// unanswered holds the labels of those that are no longer waited for.
+	unanswered map[string]string
 	// answered is set when a request ends, until the page has been looked at again.
 	answered bool
 	// failure is why a navigation that the call caused did not happen.
@@ -43,7 +46,7 @@ type chooser struct {
 
 // watchEffects begins to gather a call's effects. The caller ends that with stop.
 func (p *Page) watchEffects() (e *effects, stop func()) {
-	e = &effects{began: time.Now(), requests: map[string]*request{}, repeats: map[string]int{}}
+	e = &effects{began: time.Now(), requests: map[string]*request{}, repeats: map[string]int{}, unanswered: map[string]string{}}
 	p.update(func(a *attachment) {
 		// What is open already is a long poll, and so is whatever takes its place.
 		for _, kind := range a.traffic.open {
@@ -52,7 +55,12 @@ func (p *Page) watchEffects() (e *effects, stop func()) {
 		p.effects = e
 	})
 	return e, func() {
-		p.update(func(*attachment) {
+		p.update(func(a *attachment) {
+			for id, label := range e.unanswered {
+				if _, open := a.traffic.open[id]; open {
+					p.addNews("no answer yet to " + label)
+				}
+			}
 			if p.effects == e {
 				p.effects = nil
 			}
@@ -81,7 +89,7 @@ func (e *effects) hear(event browser.Event, params gjson.Result) {
 
 func (e *effects) hearVerdict(detail gjson.Result) {
 	if e != nil && int(detail.Get("id").Int()) == e.verdict.ID {
-		e.verdict.State, e.verdict.Note, e.verdict.Calm = detail.Get("state").Str, detail.Get("note").Str, detail.Get("calm").Bool()
+		_ = json.Unmarshal([]byte(detail.Raw), &e.verdict) // Without it, the verdict is asked for.
 	}
 }
 

@@ -45,12 +45,26 @@ func TestFillReadsTheValueBack(t *testing.T) {
 
 func TestTextNeverLandsInAnotherField(t *testing.T) {
 	b := open(t, `<input id=mail aria-label=Email value=me><input aria-label=Password type=password onfocus="mail.focus()">
-<input aria-label=Sly onfocus="queueMicrotask(() => mail.focus())">`)
+<input aria-label=Sly onfocus="queueMicrotask(() => mail.focus())"><input aria-label=Jumpy oninput="value.length > 1 && mail.focus()">`)
 	b.fails(model.NotEditable, `{"do":"fill","name":"Password","text":"secret","timeout_ms":0}`)
 	if _, err := b.try(`{"do":"fill","name":"Sly","text":"secret","timeout_ms":0}`); err == nil {
 		t.Error("a field that gives the focus away was filled")
 	}
+	b.fails(model.NotEditable, `{"do":"type","text":"secret","timeout_ms":0,"name":"Password"}`)
+	b.has(b.fails(model.NotApplied, `{"do":"type","name":"Jumpy","text":"secret"}`), "held back")
 	b.is("mail.value", `"me"`)
+	b.eval("document.activeElement.blur()")
+	b.fails(model.NotEditable, `{"do":"type","text":"secret","timeout_ms":0}`)
+}
+
+func TestAFieldThatThePageClearsOrRedrawsIsFilledOnce(t *testing.T) {
+	b := open(t, `<input aria-label=Code oninput="fetch('/hit?' + value); value = ''"><input aria-label=Shy readonly onfocus="readOnly = false">
+<p><input aria-label=Redrawn oninput="parentNode.innerHTML = '<input aria-label=Redrawn>'"></p><input aria-label=Plain oninput="value = value.replace(/\W/g, '')">`)
+	b.fails(model.NotApplied, `{"do":"fill","name":"Code","text":"123"}`)
+	b.equal(b.requested(), "123")
+	b.act(`{"do":"fill","name":"Shy","text":"x"}`)
+	b.fails(model.NotApplied, `{"do":"fill","name":"Redrawn","text":"x"}`)
+	b.fails(model.NotApplied, `{"do":"fill","name":"Plain","text":"O'Brien"}`)
 }
 
 func TestEditors(t *testing.T) {

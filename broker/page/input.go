@@ -34,6 +34,8 @@ type verdict struct {
 	State, Note string
 	// Calm is set if the input left no timer, frame or transition pending.
 	Calm bool
+	// Final is set if waiting would not turn a failure into a success, and Ignored if a field took none of the text.
+	Final, Ignored bool
 }
 
 // The states of a verdict.
@@ -48,7 +50,7 @@ const (
 	failed = "failed"
 )
 
-// approval is what the person saw when they allowed a step.
+// approval is what the person saw when they were asked about a step.
 type approval struct {
 	document document
 	ref      int
@@ -64,6 +66,8 @@ const (
 	verdictPatience = 25 * time.Millisecond
 	// effectPatience is how long a page that draws later than it hears gets to show an effect.
 	effectPatience = 600 * time.Millisecond
+	// requestsPatience is how much longer it gets while it is talking to its server.
+	requestsPatience = 2 * time.Second
 )
 
 var errNoVerdict = model.Fail(model.Interrupted, "The page changed before the input was seen.")
@@ -154,25 +158,25 @@ func (r *run) aimAt(ctx context.Context, locate locator, attempt int, method str
 // withTarget waits for the element to be usable, has the step approved, and then acts. If act
 // returns a refusal, it has had no effect and all is tried again.
 func (r *run) withTarget(ctx context.Context, locate locator, method string, intent object, act func(aim) error) error {
-	for {
-		asked := false
-		err := r.retry(ctx, r.timeout(), func(attempt int) error {
-			a, err := r.aimAt(ctx, locate, attempt, method, intent)
-			if err != nil {
-				return err
-			}
-			if asked, err = r.approveAim(ctx, a); err == nil && !asked {
-				err = act(a)
-			}
-			if err != nil || asked || a.element.frame != topFrame {
-				r.disarm(a)
-			}
-			return err
-		})
-		if err != nil || !asked {
+	var allowed *approval
+	try := func(attempt int) error {
+		a, err := r.aimAt(ctx, locate, attempt, method, intent)
+		if err != nil {
 			return err
 		}
+		if err = r.approveAim(ctx, a, &allowed); err == nil {
+			err = act(a)
+		}
+		if err != nil || a.element.frame != topFrame {
+			r.disarm(a)
+		}
+		return err
 	}
+	err := r.retry(ctx, r.timeout(), try)
+	if errors.Is(err, errAsked) {
+		err = r.retry(ctx, r.timeout(), try)
+	}
+	return err
 }
 
 // disarm ends the script's guards for a try, so that they stand in nobody's way.
@@ -184,31 +188,31 @@ func (r *run) disarm(a aim) {
 	}
 }
 
-// approveAim reports whether the person was asked, after which the page must be looked at again.
-func (r *run) approveAim(ctx context.Context, a aim) (asked bool, err error) {
+// errAsked means that the person has allowed the step, and that the page must be looked at again.
+var errAsked = errors.New("the person was asked")
+
+// approveAim has the step approved on this element, or checks that it is the one that the person allowed.
+func (r *run) approveAim(ctx context.Context, a aim, allowed **approval) error {
 	now := approval{r.p.document(), a.element.ref, a.Activates}
-	if r.approved != nil && !r.begun {
-		if *r.approved != now {
-			return false, model.Fail(model.StaleRef, "The page changed while the person was being asked. Read it again, and ask anew.")
+	if *allowed != nil {
+		if **allowed != now {
+			return model.Fail(model.StaleRef, "The page changed while the person was being asked. Read it again, and ask anew.")
 		}
-		return false, nil
+		return nil
 	}
-	if r.approved != nil && r.approved.target == now.target {
-		return false, nil
+	asked, err := r.approve(ctx, a.Activates)
+	if asked && err == nil {
+		*allowed = &now
+		return errAsked
 	}
-	if asked, err = r.approve(ctx, a.Activates); asked {
-		r.approved = &now
-	}
-	return asked, err
+	return err
 }
 
 // approve asks the Call. A step that acts several times has its confirm asked only once.
 func (r *run) approve(ctx context.Context, target Target) (asked bool, err error) {
-	step := r.step
-	if r.begun {
-		step.Confirm = ""
-	}
-	return r.call.Approve(ctx, step, target)
+	asked, err = r.call.Approve(ctx, r.step, target)
+	r.step.Confirm = ""
+	return asked, err
 }
 
 // begin is called just before anything takes effect.
@@ -288,6 +292,10 @@ func (r *run) judge(ctx context.Context, a aim, sendErr error) (v verdict, err e
 			return v, nil
 		}
 		var asked verdict
+		if a.Concludes {
+			// Chrome may be holding the page's tasks back until its next frame.
+			r.p.keepPainting()
+		}
 		if err = r.p.call(ctx, a.element.frame, &asked, "concludeLater", a.id); err == nil && asked.State != "unknown" {
 			return asked, nil
 		}
@@ -335,7 +343,7 @@ func (r *run) confirm(ctx context.Context, v verdict) error {
 	deadline := time.Now().Add(effectPatience)
 	for attempt := 0; v.State != done; attempt++ {
 		if v.State == failed {
-			if time.Now().After(deadline) && !r.stirred() || time.Since(deadline) > settleLimit {
+			if v.Final || (time.Now().After(deadline) && !r.stirred()) || time.Since(deadline) > requestsPatience {
 				return notApplied(v)
 			}
 			r.p.keepPainting()

@@ -33,7 +33,7 @@ func (p *Page) Navigate(ctx context.Context, call Call, address string) (Result,
 	}
 	s, stop := p.newSettler(call)
 	defer stop()
-	if err := s.navigate(ctx, command); err != nil {
+	if err := s.navigate(ctx, address, command); err != nil {
 		return p.result(""), p.explainAfterEffect(ctx, err)
 	}
 	return p.look(ctx, func() (string, error) {
@@ -76,8 +76,12 @@ func (p *Page) navigation(ctx context.Context, address string) (browser.Command,
 	return command, checkAddress(entries[index].Get("url").Str)
 }
 
-func (s *settler) navigate(ctx context.Context, command browser.Command) error {
+func (s *settler) navigate(ctx context.Context, address string, command browser.Command) error {
 	p := s.p
+	// A page that is stuck in a loop would hold up the next one, which shares its process.
+	if inspectState(p, func(a *attachment) bool { return a.worlds[a.topID] != nil && a.worlds[a.topID].late }) {
+		p.post("", "Runtime.terminateExecution", nil)
+	}
 	var attached *attachment
 	p.update(func(a *attachment) {
 		a.revive()
@@ -109,7 +113,7 @@ func (s *settler) navigate(ctx context.Context, command browser.Command) error {
 		return err
 	}
 	if reason != "" && !reply.Get("isDownload").Bool() {
-		return loadFailure(command.Params.(object)["url"].(string), reason)
+		return loadFailure(address, reason)
 	}
 	return nil
 }

@@ -19,11 +19,11 @@ const signalBinding = "tabwardenSignal"
 
 // worldScript joins the modules of script/ into one classic script, which is all that CDP can inject.
 var worldScript = sync.OnceValue(func() string {
-	const first, last = "script/api.js", "script/main.js"
+	first, last := []string{"script/api.js", "script/guard.js"}, "script/main.js"
 	names, _ := fs.Glob(scriptFiles, "script/*.js")
-	names = slices.DeleteFunc(names, func(name string) bool { return name == first || name == last })
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(first, name) || name == last })
 	var joined strings.Builder
-	for _, name := range slices.Concat([]string{first}, names, []string{last}) {
+	for _, name := range slices.Concat(first, names, []string{last}) {
 		source, _ := scriptFiles.ReadFile(name)
 		joined.Write(source)
 	}

@@ -131,7 +131,7 @@ func (s *settler) awaitRequests(ctx context.Context, beat pulse, pending bool) e
 			continue
 		}
 		if r.heard.IsZero() && s.effects.acted && !beat.Loading {
-			s.p.addNews("no answer yet to " + r.label)
+			s.effects.unanswered[id] = r.label
 		}
 		s.effects.endRequest(id)
 	}
@@ -161,7 +161,6 @@ func (s *settler) awaitLoads(ctx context.Context, limit time.Time) error {
 		var timedOut bool
 		s.p.update(func(a *attachment) { wait, timedOut = s.loadsLeft(a, limit) })
 		if timedOut {
-			s.p.post("", "Page.stopLoading", nil)
 			return errLoadTimeout
 		}
 		if wait <= 0 {
@@ -199,4 +198,4 @@ func (s *settler) loadsLeft(a *attachment, limit time.Time) (wait time.Duration,
 	return wait, timedOut
 }
 
-var errLoadTimeout = model.Fail(model.Timeout, "The server did not answer within %d s, so the navigation was stopped. It may still have got the request: check before repeating it.", int(loadTimeout.Seconds()))
+var errLoadTimeout = model.Fail(model.Timeout, "The server has not answered within %d s. It may still have got the request: read the page later, and check before repeating it.", int(loadTimeout.Seconds()))

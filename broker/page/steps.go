@@ -144,7 +144,7 @@ func checkDrag(s model.Step) string {
 	case (s.To != "") == (len(s.Path) > 0):
 		return "needs either to, a ref, or path"
 	case s.To != "":
-		return unless(isRef(s.To) && targets(s) == 1, "needs a target, and a ref in to")
+		return unless(targets(s) == 1, "needs a target to drag")
 	case len(s.Path)%2 != 0 || len(s.Path) > 2*maxPath || offScale(s.Path...):
 		return fmt.Sprintf("needs a path of up to %d x, y pairs within 0-1000", maxPath)
 	}

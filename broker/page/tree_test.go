@@ -171,7 +171,7 @@ func TestALargePageComesInPiecesAndActsStayShort(t *testing.T) {
 
 func TestRefsNeverReachAnotherElement(t *testing.T) {
 	b := open(t, `<div id=top1><button onclick="fetch('/hit?first')">First</button></div><button id=renamed>Follow</button><button id=gone>Gone</button>
-<ul><li><span id=who>Alice</span> <i id=state>new</i> <button>Delete</button></ul>
+<ul><li><i>To</i> <span id=who>Alice</span> <i id=state>new</i> <button>Delete</button><li><i>To</i> <span>Zoe</span></ul>
 <div><div><b id=other>Carol</b><button>Send</button></div><div><b>Dave</b><button>Send</button></div></div>`)
 	b.eval(`top1.prepend(Object.assign(document.createElement('button'), {textContent: 'Newcomer'})); renamed.textContent = 'Unfollow';
 		gone.replaceWith(gone.cloneNode(true)); state.textContent = 'seen'`)
@@ -181,7 +181,7 @@ func TestRefsNeverReachAnotherElement(t *testing.T) {
 	b.equal(b.requested(), "first")
 
 	b.eval(`who.textContent = 'Bob'; other.textContent = 'Erin'`)
-	b.has(b.fails(model.StaleRef, `{"do":"click","ref":"@4"}`), `"Bob"`)
+	b.has(b.fails(model.StaleRef, `{"do":"click","ref":"@4"}`), `"To Bob"`)
 	b.fails(model.StaleRef, `{"do":"click","ref":"@5"}`)
 	b.act(`{"do":"click","ref":"@6"}`)
 

@@ -28,8 +28,8 @@ func (r *run) fill(ctx context.Context) error {
 		return r.toggle(ctx, text == "true")
 	case kind == "toggle":
 		return model.Fail(model.WrongElement, "This takes no text. Use a check or an uncheck step.")
-	case kind == "text" && model.HasCode(err, model.NotApplied) && len(text) <= maxRetyped && !strings.ContainsAny(text, "\n\t"):
-		// Some input masks only listen to keys.
+	case kind == "ignored" && model.HasCode(err, model.NotApplied) && len(text) <= maxRetyped && !strings.ContainsAny(text, "\n\t"):
+		// Some input masks only listen to keys. No field has taken the text, so it is not entered twice.
 		_, err = r.fillWith(ctx, r.locate, text, true)
 	}
 	return err
@@ -51,6 +51,9 @@ func (r *run) fillWith(ctx context.Context, locate locator, text string, byKeys 
 	})
 	if err != nil {
 		return kind, err
+	}
+	if kind == "text" && v.Ignored {
+		kind = "ignored"
 	}
 	return kind, r.confirm(ctx, v)
 }
@@ -94,6 +97,7 @@ func (r *run) typeKeys(ctx context.Context, text string) (typed int, err error) 
 		}
 		if typed++; typed%20 == 0 {
 			if err := r.call.Proceed(); err != nil {
+				r.doubt = false
 				return typed, err
 			}
 		}
@@ -106,6 +110,9 @@ func (r *run) typeText(ctx context.Context) error {
 	var v verdict
 	var stopped error
 	err := r.withKeyTarget(ctx, text, true, func(a aim) (err error) {
+		if a.Kind == "page" && (a.element.frame != topFrame || !r.p.listensForKeys(ctx)) {
+			return refuse(model.NotEditable, "No field has the focus, and the page does not listen for keys. Give the step a target.")
+		}
 		v, err = r.keysTo(ctx, a, func() error {
 			typed, err := r.typeKeys(ctx, text)
 			if total := len([]rune(text)); err != nil && (typed < total-1 || !model.HasCode(err, model.DialogOpen)) {
@@ -123,6 +130,15 @@ func (r *run) typeText(ctx context.Context) error {
 		return stopped
 	}
 	return r.confirm(ctx, v)
+}
+
+// listensForKeys reports whether the page takes keys that go to no element, as a game does.
+func (p *Page) listensForKeys(ctx context.Context) bool {
+	reply, err := p.send(ctx, "", "Runtime.evaluate", object{
+		"expression":            "[window, document, document.body].map(getEventListeners).some((on) => on.keydown || on.keypress || on.keyup)",
+		"includeCommandLineAPI": true,
+	})
+	return err != nil || reply.Get("result.value").Raw != "false"
 }
 
 func (r *run) press(ctx context.Context) error {

@@ -179,7 +179,7 @@ func (p *Page) ask(ctx context.Context, f *frame, w *world, firstRef int, method
 
 func (p *Page) answerTo(ctx context.Context, f *frame, w *world, method string, pending browser.Pending) (*answer, error) {
 	raw, err := p.awaitIn(ctx, f, pending)
-	if errors.Is(err, errUnresponsive) && f.parent != nil {
+	if errors.Is(err, errUnresponsive) {
 		p.markLate(w, pending)
 	}
 	if err != nil {

@@ -2,9 +2,10 @@
 import { expose, nextPaint, Refusal } from './api.js';
 import { elementAt, isWithin, nearest, ownElements, parentOf } from './dom.js';
 import { frameOwner, framePlacement } from './frames.js';
-import { armPointer, awaitFirstPaint } from './guard.js';
+import { awaitFirstPaint } from './guard.js';
 import { isCardField } from './mask.js';
 import { labelsOf } from './names.js';
+import { PointerGuard } from './pointer.js';
 import { describe, elementOf, identify } from './refs.js';
 import { isControl, isDisabled } from './roles.js';
 import { isDrawn } from './visible.js';
@@ -20,6 +21,7 @@ import { animates } from './watch.js';
 
 /** Each try scrolls differently, to get out from under whatever sticks to an edge. @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ['center', 'end', 'start', 'nearest'];
+const EMBEDDED = 'iframe, frame, embed, object';
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const MOVEMENT = /^(transform|translate|scale|rotate|left|right|top|bottom|margin|inset)/;
 
@@ -62,7 +64,7 @@ function probe(target, surfaces) {
   let onInnerControl;
   /** @param {Element | null} hit */
   const isOnInnerControl = (hit) => {
-    const first = nearest(hit, (each) => surfaces.includes(each) || isControl(each));
+    const first = nearest(hit, (each) => surfaces.includes(each) || isControl(each) || each.matches(EMBEDDED));
     return first !== null && first !== target && !surfaces.includes(first);
   };
   for (const box of surfaces.flatMap(boxesOf)) {
@@ -162,8 +164,16 @@ export async function aimPointerAt(target, intent) {
   if (presses) requireEnabled(target);
   requireStill(target);
   const point = await pointOn(target, intent);
-  armPointer(target, intent);
-  const pressed = nearest(elementAt(point.x, point.y), isControl) ?? target;
+  const hit = elementAt(point.x, point.y);
+  // Input there could not be seen to arrive.
+  if (hit?.matches(EMBEDDED))
+    throw new Refusal(
+      'WRONG_ELEMENT',
+      `${describe(target)} is a frame or a plug-in. Aim at something inside it.`,
+      true,
+    );
+  new PointerGuard(target, intent);
+  const pressed = nearest(hit, isControl) ?? target;
   return { point, concludes: true, label: describe(target), activates: presses ? activationOf(pressed) : undefined };
 }
 
@@ -178,7 +188,7 @@ function liftPoint(key, inner, intent) {
   const point = { x: place.x + inner.x * place.scaleX, y: place.y + inner.y * place.scaleY };
   const hit = elementAt(point.x, point.y);
   if (hit !== owner) throw hit && isDrawn(owner) ? covered(owner, hit) : notVisible(owner);
-  armPointer(owner, { id: intent.id, gesture: 'pass' });
+  new PointerGuard(owner, { id: intent.id, gesture: 'pass' });
   return point;
 }
 

@@ -1,5 +1,5 @@
-// The files of this folder are joined into one scope, this one first and main.js last, and run in an
-// isolated world of every frame. So top-level names are unique, and top-level code uses only this file.
+// The files of this folder are joined into one scope, and run in an isolated world of every frame. So
+// top-level names are unique, and top-level code uses only this file and guard.js, which come first.
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const methods = {};

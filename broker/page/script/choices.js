@@ -2,10 +2,12 @@
 import { aimPointerAt, pointOn, requireEnabled } from './aim.js';
 import { expose, Refusal } from './api.js';
 import { nearest, queryDeep } from './dom.js';
-import { announceChange, expectEffect, fieldOf, isDecorationOf, takesText } from './fields.js';
+import { announceChange, fieldOf, isDecorationOf, takesText } from './fields.js';
 import { awaitFirstPaint } from './guard.js';
+import { expectEffect } from './readback.js';
 import { describe, elementOf, identify } from './refs.js';
 import { roleOf } from './roles.js';
+import { isInRow, rowOf } from './rows.js';
 import { quoted, tidy } from './text.js';
 import { checkedState, isReadOnly, optionList, shownValue, textIn } from './values.js';
 
@@ -24,24 +26,16 @@ function toggleOf(element) {
   throw new Refusal('WRONG_ELEMENT', `${describe(element)} has no checked state. Use a click step.`, true);
 }
 
-/** The element, or the one that the page has drawn in its place. @param {Element} element @param {string} selector */
-function orSuccessor(element, selector) {
-  const { name } = identify(element);
-  return () => (element.isConnected ? element : queryDeep(selector).find((each) => identify(each).name === name));
-}
-
 /** @param {number} ref @param {Intent & {checked: boolean}} intent */
 async function aimToggle(ref, intent) {
   await awaitFirstPaint();
   const toggle = toggleOf(elementOf(ref));
   const [label, wanted, before] = [describe(toggle), String(intent.checked), checkedState(toggle)];
-  const current = orSuccessor(toggle, toggle.localName);
-  expectEffect(() => {
-    const now = current();
-    // A ticked item may leave its list.
-    if (!now || checkedState(now) === wanted || (now !== toggle && !identify(now).name)) return { state: 'done' };
-    return { state: 'failed', note: `${label} is ${intent.checked ? 'not' : 'still'} checked` };
-  });
+  // A ticked item may leave its list, and its row go to the next.
+  const row = rowOf(toggle);
+  expectEffect(toggle, (now) =>
+    checkedState(now) === wanted || !isInRow(now, row) ? '' : `${label} is ${intent.checked ? 'not' : 'still'} checked`,
+  );
   if (before === wanted) return { kind: 'unchanged', label };
   if (!intent.checked && /radio/.test(roleOf(toggle))) {
     throw new Refusal('WRONG_ELEMENT', `${label} cannot be unchecked. Check another of its group.`, true);
@@ -82,7 +76,9 @@ async function aimList(ref, intent) {
   const label = describe(list);
   requireEnabled(list);
   if (list instanceof HTMLSelectElement) {
-    optionsFor(list, intent.options);
+    const chosen = optionsFor(list, intent.options);
+    if ([...list.options].every((option) => option.selected === chosen.includes(option)))
+      return { kind: 'unchanged', label };
     return { kind: 'native', label, point: await pointOn(list, intent, isDecorationOf(list)) };
   }
   if (list instanceof HTMLInputElement && list.list) return { kind: 'suggesting', label };
@@ -104,10 +100,9 @@ function chooseOptions(ref, texts) {
   select.focus({ preventScroll: true });
   for (const option of select.options) option.selected = chosen.includes(option);
   const [label, wanted] = [describe(select), shownValue(select, '')];
-  expectEffect(() => {
-    const held = shownValue(select, '');
-    return held === wanted ? { state: 'done' } : { state: 'failed', note: `${label} shows ${quoted(held)}` };
-  });
+  expectEffect(select, (now) =>
+    shownValue(now, '') === wanted ? '' : `${label} shows ${quoted(shownValue(now, ''))}`,
+  );
   announceChange(select);
 }
 
@@ -122,15 +117,13 @@ function aimOption(ref, intent) {
   const isMarked = () => option.isConnected && (option.ariaSelected === 'true' || checkedState(option) === 'true');
   const value = () => `${shownValue(fieldOf(list), roleOf(list))} ${identify(list).name}`;
   const before = value();
-  expectEffect(() => {
+  expectEffect(list, () => {
     const closed = !option.isConnected || !option.checkVisibility({ visibilityProperty: true });
     // Some lists show their choice beside the field.
     const around = nearest(list, (each) => tidy(textIn(each)) !== '' && each !== list) ?? list;
     const shows = closed && tidy(`${value()} ${textIn(around)}`).includes(name);
     const taken = isMarked() || !list.isConnected || value() !== before || shows;
-    return taken
-      ? { state: 'done' }
-      : { state: 'failed', note: `${describe(list)} does not show ${quoted(name)} as chosen` };
+    return taken ? '' : `${describe(list)} does not show ${quoted(name)} as chosen`;
   });
   // Where several can be chosen, a second click would undo the first.
   if (isMarked() && option.closest('[aria-multiselectable=true]')) return { kind: 'unchanged' };

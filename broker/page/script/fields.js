@@ -1,30 +1,20 @@
-// Text and keys: focusing the target, and reading back what it took.
+// Gets fields and other elements ready for text and keys.
 import { activationOf, pointOn, requireEnabled } from './aim.js';
 import { expose, newPass, Refusal } from './api.js';
 import { focusedElement, isWithin, nearest, queryDeep } from './dom.js';
 import { frameOwner } from './frames.js';
-import { armKeys, awaitFirstPaint } from './guard.js';
-import { isSecret } from './mask.js';
+import { awaitFirstPaint } from './guard.js';
+import { KeyGuard } from './keys.js';
+import { expectEffect, expectText, expectTyped, isFullBox } from './readback.js';
 import { describe, elementOf } from './refs.js';
 import { isControl, isEditor, roleOf } from './roles.js';
-import { quoted, shorten } from './text.js';
 import { checkedState, isReadOnly, PICKER_FORMATS, textIn } from './values.js';
 import { isDrawn } from './visible.js';
 import { attributeTask, beginWatch } from './watch.js';
 
 /** @import {Intent} from './aim.js' */
-/** @import {Verdict} from './guard.js' */
 
 const FIELD_SELECTOR = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
-
-/** Reads back the last step's effect. It is asked again after the page has settled. @type {() => Verdict} */
-let readBack = () => ({ state: 'done' });
-
-/** @param {() => Verdict} check */
-export function expectEffect(check) {
-  readBack = check;
-  return check;
-}
 
 /** The field that a label, a wrapper or a line of an editor stands for. @param {Element} element */
 export function fieldOf(element) {
@@ -73,50 +63,10 @@ function giveFocus(element) {
   );
 }
 
-/** @param {Element} field */
+/** Asked once it has the focus, since some fields are read-only until then, to keep autofill out. @param {Element} field */
 function requireWritable(field) {
-  requireEnabled(field);
   if (isReadOnly(field))
     throw new Refusal('NOT_EDITABLE', `${describe(field)} is read-only. Click it if it opens a picker.`);
-}
-
-/** Text without what a field's formatting adds or drops. @param {string} text */
-const essence = (text) =>
-  text
-    .normalize()
-    .replace(/[\s\p{P}\p{Sc}\u200b\ufeff+]/gu, '')
-    .toLowerCase();
-
-/** Whether a field shows the wanted text in its own format. @param {string} held @param {string} wanted */
-function isReformatted(held, wanted) {
-  const amount = Number(held.replace(/[\s,\p{Sc}%]/gu, '') || Number.NaN);
-  // Dropping the point or the sign of a number is no formatting.
-  if (/^-\d+$|^-?\d*\.\d+$/.test(wanted)) return amount === Number(wanted) || held.replace(',', '.') === wanted;
-  if (/^\d+$/.test(wanted) && /\.\d\d$/.test(held) && !Number.isNaN(amount)) return amount === Number(wanted);
-  return essence(wanted) !== '' && essence(held) === essence(wanted);
-}
-
-/** @param {Element} field */
-function holding(field) {
-  const held = textIn(field);
-  if (!held) return 'is empty';
-  return isSecret(field) ? `holds ${held.length} characters` : `holds ${quoted(shorten(held, 200))}`;
-}
-
-/** @param {Element} field @param {string} wanted @returns {Verdict} */
-function compareText(field, wanted) {
-  const held = textIn(field);
-  // Editors differ in how they keep spaces and paragraphs.
-  const spaced = (/** @type {string} */ text) =>
-    text
-      .replace(/[\u200b\ufeff]/g, '')
-      .replace(/\s*\n\s*/g, '\n')
-      .replace(/[^\S\n]+/g, ' ')
-      .trim();
-  if (held === wanted || (isEditor(field) && spaced(held) === spaced(wanted))) return { state: 'done' };
-  const note = `${describe(field)} ${holding(field)}`;
-  const exactOnly = field.matches('[type=password]');
-  return { state: !exactOnly && isReformatted(held, wanted) ? 'done' : 'failed', note };
 }
 
 /** Refuses text that the field could only take in part. @param {Element} field @param {string} text */
@@ -160,18 +110,23 @@ async function aimFill(ref, intent) {
       true,
     );
   }
-  requireWritable(field);
+  requireEnabled(field);
   requireFit(field, intent.text);
   const point = await pointOn(field, intent, isDecorationOf(field));
   giveFocus(field);
+  requireWritable(field);
   if (isPicker) return { kind: 'picker', label, point };
-  const check = expectEffect(() => compareText(field, intent.text));
+  const readBack = expectText(field, intent.text);
   if (!intent.text && !textIn(field).trim()) return { kind: 'unchanged', label };
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   const editor = isEditor(field);
   const concludes = !editor && !intent.byKeys;
-  armKeys(field, intent.id, concludes ? 'input' : '', check);
+  new KeyGuard(field, intent.id, {
+    readBack,
+    lastEvent: concludes ? 'input' : undefined,
+    mayLeave: () => isFullBox(field),
+  });
   return { kind: editor ? 'editor' : 'text', label, point, concludes };
 }
 
@@ -187,8 +142,7 @@ export function announceChange(field) {
 function setPicker(ref, text) {
   const field = /** @type {HTMLInputElement} */ (fieldOf(elementOf(ref)));
   field.value = text;
-  const wanted = field.value;
-  expectEffect(() => compareText(field, wanted));
+  expectText(field, field.value);
   announceChange(field);
 }
 
@@ -204,19 +158,6 @@ function activatedBy(focused, keys) {
   return submit ?? focused;
 }
 
-/** Typed text is in the field, unless a key or the page has sent it on. @param {Element} field @param {string} text @returns {() => Verdict} */
-function typedCheck(field, text) {
-  const before = textIn(field);
-  return () => {
-    const held = textIn(field);
-    const sentOn = /[\n\t]/.test(text) || focusedElement() !== field;
-    const taken = held.includes(text) || (held !== before && essence(held).includes(essence(text)));
-    return sentOn || (taken && (held !== before || held === text))
-      ? { state: 'done' }
-      : { state: 'failed', note: `${describe(field)} ${holding(field)}` };
-  };
-}
-
 /**
  * Gets an element ready for keys. `text` is what they would write, with a line break for Enter.
  * @param {number} ref @param {Intent & {text: string, typing: boolean, atFocus: boolean}} intent
@@ -226,7 +167,10 @@ async function aimKeys(ref, intent) {
   const element = elementOf(ref);
   const target = intent.atFocus || (isControl(element) && !intent.typing) ? element : fieldOf(element);
   const label = describe(target);
-  if (intent.typing && takesText(target)) requireWritable(target);
+  const writes = intent.typing && takesText(target);
+  if (intent.typing && /^(button|link|checkbox|radio|switch)$/.test(roleOf(target))) {
+    throw new Refusal('WRONG_ELEMENT', `${label} takes no text. Give the step a field as its target.`, true);
+  }
   let point;
   if (!intent.atFocus && target !== document.body) {
     requireEnabled(target);
@@ -235,12 +179,17 @@ async function aimKeys(ref, intent) {
     giveFocus(target);
     if (!hadFocus && takesText(target)) getSelection()?.modify('move', 'forward', 'documentboundary');
   }
-  const check = expectEffect(
-    intent.typing && takesText(target) ? typedCheck(target, intent.text) : () => ({ state: 'done' }),
-  );
-  armKeys(target, intent.id, '', check);
+  if (writes) requireWritable(target);
+  const readBack = writes ? expectTyped(target, intent.text) : expectEffect(target, () => '');
+  const mayLeave = () => !writes || /[\n\t]/.test(intent.text) || !target.isConnected || isFullBox(target);
+  new KeyGuard(target, intent.id, { readBack, mayLeave });
   const activated = activatedBy(target, intent.text);
-  return { kind: takesText(target) ? 'text' : 'other', label, point, activates: activated && activationOf(activated) };
+  return {
+    kind: target === document.body && !takesText(target) ? 'page' : 'element',
+    label,
+    point,
+    activates: activated && activationOf(activated),
+  };
 }
 
 /** @param {number} ref */
@@ -252,8 +201,9 @@ function enterTarget(ref) {
 /** Checks that the keys go to a child frame, and stops any that land here. @param {number} key @param {number} id */
 function liftFocus(key, id) {
   const owner = frameOwner(key);
-  if (focusedElement() !== owner) throw new Refusal('NOT_EDITABLE', 'Its frame does not take the focus. Click it first.');
-  armKeys(owner, id, '');
+  if (focusedElement() !== owner)
+    throw new Refusal('NOT_EDITABLE', 'Its frame does not take the focus. Click it first.');
+  new KeyGuard(owner, id);
 }
 
-expose({ aimFill, liftFocus, aimKeys, enterTarget, setPicker, readBack: () => readBack() });
+expose({ aimFill, liftFocus, aimKeys, enterTarget, setPicker });

@@ -26,7 +26,9 @@ const SUITED_ROLES = {
 
 /** A lower rank is a better match. @param {Element[]} elements @param {number} rank @param {number[]} frames */
 function matches(elements, rank, frames) {
-  const first = elements.slice(0, MATCHES_SHOWN).map((element) => ({ ref: refOf(element), label: describe(element) }));
+  const first = elements
+    .slice(0, MATCHES_SHOWN)
+    .map((element) => ({ ref: refOf(element, elements.length > 1), label: describe(element) }));
   return { rank, count: elements.length, first, frames };
 }
 
@@ -114,7 +116,7 @@ function findAt({ x, y }) {
   const hit = elementAt(x, y);
   if (!hit) throw new Refusal('TARGET_NOT_FOUND', 'The point is outside the page. Take a new screenshot.', true);
   const frame = frameKey(hit);
-  if (!frame) return { ref: refOf(nearest(hit, isControl) ?? hit), point: { x, y } };
+  if (!frame) return { ref: refOf(nearest(hit, isControl) ?? hit, false), point: { x, y } };
   const place = framePlacement(hit);
   return { frame, point: { x: (x - place.x) / place.scaleX, y: (y - place.y) / place.scaleY } };
 }
@@ -123,7 +125,7 @@ function findAt({ x, y }) {
 function findFocus() {
   const focused = focusedElement() ?? document.documentElement;
   const frame = frameKey(focused);
-  return frame ? { frame } : { ref: refOf(focused) };
+  return frame ? { frame } : { ref: refOf(focused, false) };
 }
 
 /** @param {Part[]} parts @returns {string} */

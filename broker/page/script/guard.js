@@ -1,38 +1,71 @@
 // Watches our input arrive. Input that would land on the wrong element is stopped before the page
 // sees it, so that it can be sent again without anything happening twice.
-import { reaches } from './aim.js';
 import { expose, newPass, nextPaint, nextTask, signal } from './api.js';
-import { closedRoots, elementAt, focusedElement, isWithin } from './dom.js';
-import { describe, identify, rowOf } from './refs.js';
-import { isDisabled } from './roles.js';
 import { attributeTask, beginWatch, isCalm } from './watch.js';
 
 /**
- * What became of the input. `missed` and `unseen` had no effect; `failed` had one, but not the right one.
- * @typedef {{state: 'done' | 'missed' | 'unseen' | 'failed', note?: string}} Verdict
- */
-/**
- * @typedef {object} Guard
- * @property {number} id
- * @property {number} armedAt
- * @property {(event: Event) => boolean} admit says whether the page may have the event
- * @property {() => Verdict} judge
- * @property {Verdict} [verdict]
+ * What became of input.
+ * @typedef {object} Verdict
+ * @property {'done' | 'missed' | 'unseen' | 'failed'} state `missed` and `unseen` had no effect, and `failed` the wrong one
+ * @property {string} [note]
+ * @property {boolean} [final] waiting will not turn a failure into a success
+ * @property {boolean} [ignored] the field took none of the text
  */
 
-const POINTER_EVENTS = /^(pointer|mouse)(down|up)$|click$|^contextmenu$/;
 const WATCHED_EVENTS =
-  'pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress keyup beforeinput input change blur dragover drop wheel';
+  'pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu wheel dragover drop ' +
+  'keydown keypress keyup beforeinput input change blur';
 /** If the broker dies with a guard armed, the person gets their page back after this long. */
 const BLOCKING_MS = 5000;
 
 /** Whether our listeners come before all of the page's, so that an event that we did not see did not happen. */
 const listensFirst = !document.documentElement;
 let hasPainted = false;
-/** A drop event follows the last dragover only if the page accepts the drop. */
-let lastDragEvent = '';
 /** @type {Guard | undefined} */
 let guard;
+/** A drop event follows the last dragover only if the page accepts the drop. */
+let lastDragEvent = '';
+
+/** Guards one try at input, from when it is made. As it is, it lets everything through. */
+export class Guard {
+  /** @type {Verdict | undefined} */
+  verdict;
+  armedAt = performance.now();
+  arrived = false;
+  /** Why the input was held back, if it was. */
+  missed = '';
+
+  /** @param {number} id */
+  constructor(id) {
+    this.id = id;
+    // document.open() removes listeners.
+    listenForInput();
+    beginWatch();
+    lastDragEvent = '';
+    guard = this;
+  }
+
+  /** Says whether the page may have the event. @param {Event} _event */
+  admit(_event) {
+    return true;
+  }
+
+  /** The verdict on input that has arrived. @returns {Verdict} */
+  effect() {
+    return { state: 'done' };
+  }
+
+  /** Tells Go at once, since a dialog or a navigation may keep it from asking. */
+  arrive() {
+    this.arrived = true;
+    signal('input', { id: this.id, state: 'arrived' });
+  }
+
+  /** Saves Go from asking for the verdict. */
+  async concludeSoon() {
+    signal('input', await concludeLater(this.id));
+  }
+}
 
 /** Whether input now is the agent's rather than the person's. */
 export function expectsInput() {
@@ -56,27 +89,22 @@ export async function awaitFirstPaint() {
 function onInput(event) {
   if (!event.isTrusted || !guard || guard.verdict) return;
   newPass();
+  if (event.type === 'dragover' || event.type === 'drop') lastDragEvent = event.type;
   if (guard.admit(event)) {
     if (event.type !== 'pointermove') attributeTask();
   } else if (expectsInput()) {
     event.preventDefault();
     event.stopImmediatePropagation();
+  } else if (guard.missed) {
+    guard.verdict = { state: 'failed', note: `${guard.missed}, too late to hold the input back`, final: true };
   }
-}
-
-/** @param {number} id @param {Guard['admit']} admit @param {Guard['judge']} judge */
-function arm(id, admit, judge) {
-  // document.open() removes listeners.
-  listenForInput();
-  beginWatch();
-  guard = { id, armedAt: performance.now(), admit, judge };
 }
 
 /** Ends the guard and says what it saw. @param {number} id */
 function conclude(id) {
   if (guard?.id !== id) return { id, state: 'unknown' };
   newPass();
-  guard.verdict ??= guard.judge();
+  guard.verdict ??= guard.arrived ? guard.effect() : { state: guard.missed ? 'missed' : 'unseen', note: guard.missed };
   const blind = guard.verdict.state === 'unseen' && !listensFirst;
   return { id, ...guard.verdict, ...(blind && { state: 'unknown' }), calm: isCalm() };
 }
@@ -88,131 +116,9 @@ async function concludeLater(id) {
   return conclude(id);
 }
 
-/** Saves Go from asking. @param {number} id */
-async function concludeSoon(id) {
-  signal('input', await concludeLater(id));
-}
-
-/** @param {MouseEvent} event */
-function originOf(event) {
-  const origin = /** @type {Element} */ (event.composedPath()[0]);
-  if (!(origin instanceof Element)) return null;
-  return closedRoots.has(origin) ? elementAt(event.clientX, event.clientY) : origin;
-}
-
-/**
- * Guards a gesture on the target. A frame that the pointer only has to pass through admits none of it.
- * @param {Element} target
- * @param {{id: number, gesture: 'click' | 'press' | 'hover' | 'pass', button?: string, count?: number}} intent
- */
-export function armPointer(target, { id, gesture, button = 'left', count = 1 }) {
-  const [label, row, place] = [describe(target), rowOf(target), target.getBoundingClientRect()];
-  const hasMoved = () =>
-    ['x', 'y'].some(
-      (axis) => Math.abs(Reflect.get(target.getBoundingClientRect(), axis) - Reflect.get(place, axis)) > 2,
-    );
-  const { name } = identify(target);
-  /** @type {Verdict | undefined} */
-  let miss;
-  /** @type {Element | null} */
-  let releasedOn = null;
-  let [arrived, clicked, stillAtBlur, releases] = [false, false, false, 0];
-
-  /** @param {MouseEvent} event */
-  const arrive = (event) => {
-    const origin = originOf(event);
-    arrived = gesture !== 'pass' && reaches(origin, target) && rowOf(target) === row;
-    if (arrived) signal('input', { id, state: 'arrived' });
-    else
-      miss = {
-        state: 'missed',
-        note: `${label} moved or was covered as the pointer came${origin ? `, leaving ${describe(origin)} there` : ''}`,
-      };
-    if (arrived && gesture !== 'click') concludeSoon(id);
-  };
-
-  /** @param {Event} event */
-  const admit = (event) => {
-    if (event.type === 'change' || event.type === 'blur') stillAtBlur ||= arrived && !hasMoved();
-    if (!(event instanceof MouseEvent)) return true;
-    if (gesture === 'hover') {
-      if (event.type !== 'pointermove' || arrived) return true;
-      arrive(event);
-      attributeTask();
-      return true;
-    }
-    if (!POINTER_EVENTS.test(event.type)) return true;
-    if (event.type === 'pointerdown' && !arrived && !miss) arrive(event);
-    if (!arrived) return false;
-    if (event.type === 'contextmenu') addEventListener('contextmenu', (menu) => menu.preventDefault(), { once: true });
-    if (event.type === 'pointerup') {
-      releasedOn = originOf(event);
-      if (++releases === count) concludeSoon(id);
-    }
-    if (event.type !== 'click' || clicked || gesture !== 'click') return true;
-    const origin = originOf(event);
-    // With the pointer captured, the click goes to the capturing ancestor.
-    clicked =
-      reaches(origin, target) ||
-      (origin === releasedOn && origin !== null && isWithin(target, origin) && target.isConnected && !hasMoved());
-    return clicked;
-  };
-
-  /** @returns {Verdict} */
-  const judge = () => {
-    if (!arrived) return miss ?? { state: 'unseen' };
-    if (clicked || gesture !== 'click' || button !== 'left' || target.localName === 'select') return { state: 'done' };
-    const lost = `${label} got the press but no click`;
-    if (target.isConnected && target.checkVisibility() && hasMoved()) {
-      // A field that loses the focus often shows a message, which pushes the button away.
-      return { state: stillAtBlur ? 'missed' : 'failed', note: `${lost}, because it moved before the release` };
-    }
-    const now = elementAt(place.x + place.width / 2, place.y + place.height / 2);
-    if (!target.isConnected && now && identify(now).name === name)
-      return { state: 'failed', note: `${lost}, because the page replaced it before the release` };
-    if (target.isConnected && isDisabled(target))
-      return { state: 'failed', note: `${lost}, because it became disabled` };
-    // Menus open, and their items act, on the press alone.
-    return { state: 'done', note: `${lost}: the page reacted to the press` };
-  };
-  arm(id, admit, judge);
-}
-
-/**
- * Guards keys or text for the target, which has the focus.
- * @param {Element} target @param {number} id
- * @param {string} lastEvent the type of the event that ends the input, or '' if Go will say
- * @param {() => Verdict} [check] reads the effect back
- */
-export function armKeys(target, id, lastEvent, check = () => ({ state: 'done' })) {
-  /** @type {Verdict | undefined} */
-  let miss;
-  let arrived = false;
-  /** @param {Event} event */
-  const admit = (event) => {
-    if (!/^key|input$/.test(event.type)) return true;
-    if (!arrived && !miss && (event.type === 'keydown' || event.type === 'beforeinput')) {
-      const focused = focusedElement() ?? document.documentElement;
-      arrived = isWithin(focused, target);
-      if (arrived) signal('input', { id, state: 'arrived' });
-      else
-        miss = { state: 'missed', note: `the page moved the focus from ${describe(target)} to ${describe(focused)}` };
-    }
-    if (arrived && event.type === lastEvent) concludeSoon(id);
-    return arrived;
-  };
-  arm(id, admit, () => (arrived ? check() : (miss ?? { state: 'unseen' })));
-}
-
-/** Lets any input through, while noting what it sets off. @param {number} id */
+/** Lets input with no target of its own through, while noting what it sets off. @param {number} id */
 function armOpen(id) {
-  /** @param {Event} event */
-  const admit = (event) => {
-    if (event.type === 'dragover' || event.type === 'drop') lastDragEvent = event.type;
-    return true;
-  };
-  lastDragEvent = '';
-  arm(id, admit, () => ({ state: 'done' }));
+  new Guard(id).arrived = true;
 }
 
 expose({ conclude, concludeLater, armOpen, wasDropRefused: () => lastDragEvent === 'dragover' });

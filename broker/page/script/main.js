@@ -23,7 +23,13 @@ async function callMethod(method, args, firstRef) {
     outcome = { refusal: error };
   }
   const numbering = firstRef ? { nextRef: closeBatch(), inspect: hasUninspected() } : {};
-  return { ...outcome, ...numbering, sizeless: innerWidth === 0, url: location.href, title: document.title.slice(0, 300).toWellFormed() };
+  return {
+    ...outcome,
+    ...numbering,
+    sizeless: innerWidth === 0,
+    url: location.href,
+    title: document.title.slice(0, 300).toWellFormed(),
+  };
 }
 
 Reflect.set(globalThis, 'tabwarden', { call: callMethod, methods });

@@ -1,7 +1,7 @@
 // Accessible names, after https://www.w3.org/TR/accname-1.2/.
 import { perPass } from './api.js';
 import { childrenOf, ownElements } from './dom.js';
-import { roleOf, words } from './roles.js';
+import { roleOf } from './roles.js';
 import { tidy } from './text.js';
 import { shownValue } from './values.js';
 
@@ -43,10 +43,17 @@ export function contentName(element) {
   return nameOf(element, 'button');
 }
 
+/** @param {Element} element */
+function labelledBy(element) {
+  const ids = element.getAttribute('aria-labelledby');
+  if (!ids) return ids === '' ? (element.ariaLabelledByElements ?? []) : [];
+  const root = /** @type {Document} */ (element.getRootNode());
+  return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
 /** The name from ARIA or from HTML's own means. @param {Element} element @param {Set<Element>} seen @returns {string} */
 function givenName(element, seen, followReferences = true) {
-  const references = followReferences && element.hasAttribute('aria-labelledby') && element.ariaLabelledByElements;
-  const referenced = (references || []).map((each) =>
+  const referenced = (followReferences ? labelledBy(element) : []).map((each) =>
     each === element ? givenName(each, seen, false) || contentText(each, seen) : referencedText(each, seen),
   );
   return (
@@ -80,7 +87,7 @@ function referencedText(element, seen) {
 function partText(element, seen, withHidden = false, followReferences = true) {
   seen.add(element);
   const role = roleOf(element);
-  if (words('textbox searchbox combobox slider spinbutton').has(role)) return shownValue(element, role);
+  if (/^(textbox|searchbox|combobox|slider|spinbutton)$/.test(role)) return shownValue(element, role);
   return (
     givenName(element, seen, followReferences) ||
     contentText(element, seen, withHidden) ||

@@ -13,7 +13,7 @@ import {
   NAMED_ROLES,
   roleOf,
 } from './roles.js';
-import { ABSENT, FAINT, INVISIBLE, isDrawn, isLegible, presenceOf, SHOWN } from './visible.js';
+import { ABSENT, FAINT, INVISIBLE, isDrawn, isLegible, isShown, presenceOf } from './visible.js';
 import { watchRoot } from './watch.js';
 
 /**
@@ -132,7 +132,7 @@ function standsInForHidden(element) {
 function itemFor(element, style, outer, faint) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role)) {
-    if (faint && isOffScreen(element)) return undefined;
+    if (faint && isOutOfReach(element, style)) return undefined;
     return { element, role, usable: true, parts: [], scrolls: role === 'listbox' && isScroller(element, style) };
   }
   if (faint && !style.cursor.includes('pointer')) return undefined;
@@ -153,12 +153,13 @@ function itemFor(element, style, outer, faint) {
   return kept ? { element, role, usable: false, parts: [] } : undefined;
 }
 
-/** A control that is out of reach, unless it is a field that a label stands for. @param {Element} element */
-function isOffScreen(element) {
+/** Whether a control that cannot be seen cannot be used either, nor through its label. @param {Element} element @param {CSSStyleDeclaration} style */
+function isOutOfReach(element, style) {
   const box = element.getBoundingClientRect();
+  const { scrollWidth, scrollHeight } = document.documentElement;
   const outside =
-    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= document.documentElement.scrollWidth;
-  return outside && !labelsOf(element).some((label) => presenceOf(label, getComputedStyle(label)) === SHOWN);
+    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= scrollWidth || box.top >= scrollHeight;
+  return (outside || style.pointerEvents === 'none') && !labelsOf(element).some(isShown);
 }
 
 /** A label is how a person uses a checkbox or a file input that is not drawn. @param {Element} label @param {Element} control @returns {Item | undefined} */
@@ -208,11 +209,7 @@ function modalLayer(parts) {
   if (!front) return undefined;
   if (front.element.matches(':modal')) return [front];
   // The lists and messages of a scripted dialog are often put beside it.
-  return itemsIn(
-    parts,
-    (item) => item === front || (POPUP_ROLES.test(item.role) && isInFront(item.element)),
-    false,
-  );
+  return itemsIn(parts, (item) => item === front || (POPUP_ROLES.test(item.role) && isInFront(item.element)), false);
 }
 
 /** @param {Element} element */

@@ -1,16 +1,12 @@
 // Refs live here, with the document, so that they outlast a detach and a restart of the broker.
 import { expose, perPass, Refusal } from './api.js';
-import { parentOf } from './dom.js';
 import { contentName, nameOf } from './names.js';
 import { CONTROL_ROLES, isScroller, roleOf } from './roles.js';
-import { quoted, shorten, tidy } from './text.js';
+import { isInRow, rowOf } from './rows.js';
+import { quoted, shorten, tidy, withoutClocks } from './text.js';
 
 /** @typedef {{role: string, name: string}} Identity */
-/** @typedef {Identity & {number: number, element: WeakRef<Element>, row: string}} Ref */
-
-const ROW_SELECTOR = 'tr, li, article, [role=row], [role=listitem], [role=article]';
-const CONTROL_SELECTOR = 'button, select, textarea, [role=button], [contenteditable], script, style';
-const CLOCK_TEXT = /\d+:\d\d(:\d\d)?(\.\d+)?|\d+ ?\p{L}+ ago|just now/giu;
+/** @typedef {{number: number, element: WeakRef<Element>, role: string, name?: string, row: string}} Ref */
 
 /** @type {Map<number, Ref>} */
 const refsByNumber = new Map();
@@ -71,53 +67,25 @@ export function describe(element) {
   return label ? `${kind} ${quoted(shorten(label, 60))}` : kind;
 }
 
-/** The row's first words, which tell it from its neighbours. */
-const rowLabel = perPass((/** @type {Element} */ row) => {
-  const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  let label = '';
-  while (!/\p{L}/u.test(label) && texts.nextNode()) {
-    const { parentElement, nodeValue } = texts.currentNode;
-    const control = parentElement?.closest(CONTROL_SELECTOR);
-    if (!control || !row.contains(control)) label += ` ${nodeValue?.replace(CLOCK_TEXT, '')}`;
-  }
-  return tidy(label);
-});
-
-/** Whether a neighbour of this ancestor holds the same control, as the rows of a list do. @param {Element} ancestor @param {Element} control */
-function isRepeated(ancestor, control) {
-  return [ancestor.previousElementSibling, ancestor.nextElementSibling].some(
-    (sibling) =>
-      sibling?.localName === ancestor.localName &&
-      [...sibling.getElementsByTagName(control.localName)]
-        .slice(0, 8)
-        .some((twin) => identify(twin).name === identify(control).name),
-  );
+/** The part of a name that a ref is bound to. A card is the same card while a time in it goes on. @param {Identity} identity */
+function boundName({ role, name }) {
+  return CONTROL_ROLES.has(role) ? name : withoutClocks(name).slice(0, 120);
 }
 
 /**
- * What the element's row is about. Lists reuse a row's elements for other data, and then its
- * "Delete" button is another button though its name is the same.
+ * The element's ref number, which is new if it has none or has become something else. A ref that no
+ * agent is shown need not be bound to a name, which in a container may change at any moment.
  * @param {Element} element
  */
-export function rowOf(element) {
-  let ancestor = parentOf(element);
-  const row = ancestor?.closest(ROW_SELECTOR);
-  if (row) return rowLabel(row);
-  for (let depth = 0; ancestor && ancestor !== document.body && depth < 4; depth++, ancestor = parentOf(ancestor)) {
-    const label = ancestor.childElementCount < 20 && isRepeated(ancestor, element) && rowLabel(ancestor);
-    if (label) return label;
-  }
-  return '';
-}
-
-/** The element's ref number, which is new if it has none or has become something else. @param {Element} element */
-export function refOf(element) {
-  const { role, name } = identify(element);
-  const row = rowOf(element);
+export function refOf(element, shown = true) {
+  const identity = identify(element);
+  const { role } = identity;
+  const name = shown || CONTROL_ROLES.has(role) ? boundName(identity) : undefined;
   const known = batch.get(element) ?? refsByElement.get(element);
-  if (known && known.role === role && known.name === name && known.row === row) return known.number;
+  const sameName = known?.name === boundName(identity) || known?.name === name;
+  if (known && known.role === role && sameName && isInRow(element, known.row)) return known.number;
   if (!nextNumber) throw new Error('this call may not hand out refs');
-  batch.set(element, { number: nextNumber, element: new WeakRef(element), role, name, row });
+  batch.set(element, { number: nextNumber, element: new WeakRef(element), role, name, row: rowOf(element) });
   return nextNumber++;
 }
 
@@ -129,11 +97,12 @@ export function elementOf(number) {
   const stale = (change) => new Refusal('STALE_REF', `@${number} ${change}. Read the page again for a fresh ref.`);
   const element = ref.element.deref();
   if (!element?.isConnected || element.ownerDocument !== document) throw stale('is no longer in the page');
-  const { role, name } = identify(element);
-  // What is hidden has no name to compare, and is refused for being hidden.
-  const renamed = (role !== ref.role || name !== ref.name) && element.checkVisibility({ visibilityProperty: true });
-  if (renamed) throw stale(`has become ${describe(element)}`);
-  if (rowOf(element) !== ref.row) throw stale(`is now in the row of ${quoted(shorten(rowOf(element), 60))}`);
+  const now = identify(element);
+  // What is hidden may have no name to compare, and is refused for being hidden.
+  const comparable = ref.name !== undefined && (now.name || element.checkVisibility({ visibilityProperty: true }));
+  if (comparable && (now.role !== ref.role || boundName(now) !== ref.name))
+    throw stale(`has become ${describe(element)}`);
+  if (!isInRow(element, ref.row)) throw stale(`is now in the row of ${quoted(shorten(tidy(rowOf(element)), 60))}`);
   return element;
 }
 

@@ -1,7 +1,7 @@
 import { nearest } from './dom.js';
 
 /** @param {string} list */
-export const words = (list) => new Set(list.split(' '));
+const words = (list) => new Set(list.split(' '));
 
 /** Roles of things that can be acted on. */
 export const CONTROL_ROLES = words(

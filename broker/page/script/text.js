@@ -22,3 +22,10 @@ export function shorten(text, length) {
 export function quoted(text) {
   return JSON.stringify(text.toWellFormed()).replace(/[\u0085\u2028\u2029]/g, '\\n');
 }
+
+/** Text without the times in it, which go on by themselves. @param {string} text */
+export function withoutClocks(text) {
+  return tidy(
+    /\d:| ago|now/i.test(text) ? text.replace(/\d+:\d\d(:\d\d)?(\.\d+)?|\d+ ?[a-z]+ ago|just now/gi, '') : text,
+  );
+}

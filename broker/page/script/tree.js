@@ -149,6 +149,7 @@ function tree(ref) {
   const { parts, modal } = outline(readInFull);
   const printed = printLines(linesOf(parts), '', []);
   if (modal) printed.push('(the rest of the page is behind this dialog)');
+  if (document.contentType === 'application/pdf') printed.push('(a PDF: take a screenshot, or download it)');
   rest();
   return printed.join('\n');
 }

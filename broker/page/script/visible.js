@@ -57,9 +57,14 @@ function isClosedLayer(style) {
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isCollapsed(element, style) {
   if (element === document.body || element === document.documentElement || !element.firstChild) return false;
+  if (!(element instanceof HTMLElement)) return false;
   if (style.display === 'inline' || style.display === 'contents') return false;
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
-  return !element.querySelector('dialog[open], [role=dialog], :popover-open');
+  const escapes = style.position === 'static' ? /fixed|absolute/ : /fixed/;
+  const nearby = [
+    ...element.querySelectorAll(':scope > *, :scope > * > *, dialog[open], [role=dialog], :popover-open'),
+  ];
+  return !nearby.slice(0, 30).some((each) => escapes.test(getComputedStyle(each).position) && each.clientHeight > 1);
 }
 
 /** Text that is there for screen readers, or for nobody. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -68,7 +73,8 @@ function isTuckedAway(element, style) {
   if (position !== 'absolute' && position !== 'fixed') return false;
   const box = element.getBoundingClientRect();
   if (box.width <= 1 && box.height <= 1) return style.overflowY !== 'visible' || style.clip !== 'auto';
-  if (position === 'fixed' && box.width > 0 && (box.right <= 0 || box.left >= innerWidth)) return true;
+  if (position === 'fixed' && box.width > 0 && (box.right <= 0 || box.left >= innerWidth || box.top >= innerHeight))
+    return true;
   const offset = Math.min(Number.parseFloat(style.left), Number.parseFloat(style.top));
   return offset < FAR_OFF_PX && (box.right + scrollX <= 0 || box.bottom + scrollY <= 0);
 }

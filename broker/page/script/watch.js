@@ -168,7 +168,9 @@ function onMutations(all) {
     matters ||= current.attributing || (times < RESTLESS_AFTER && (idleChanges.get(target) ?? 0) < 2);
   }
   if (!matters) return;
-  current.changed = true;
+  current.changed ||= records.some(
+    ({ type, attributeName }) => type !== 'attributes' || /^(hidden|open|style)$/.test(attributeName ?? ''),
+  );
   if (current.attributing) return;
   current.timers = Math.max(0, current.timers - 1);
   claim();
@@ -187,7 +189,7 @@ function isRevealing() {
   for (const reference of shadowRoots) {
     const root = reference.deref();
     if (!root) shadowRoots.delete(reference);
-    else if (watch?.changed && shadowRoots.size < 500) animations.push(...root.getAnimations());
+    else if (watch?.changes.size && shadowRoots.size < 500) animations.push(...root.getAnimations());
   }
   return animations.some((animation) => {
     const { target, pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);

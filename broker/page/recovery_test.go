@@ -80,6 +80,26 @@ func TestATabThatCloses(t *testing.T) {
 	b.fails(model.TabClosed, `{"do":"click","ref":"1"}`)
 }
 
+func TestAPopUpThatClosesItself(t *testing.T) {
+	b := open(t, `<button onclick="window.open('/consent', '', 'width=400,height=300')">Sign in</button><script>onmessage = (e) => document.body.append(e.data)</script>`)
+	b.serve("/consent", `<button onclick="opener.postMessage('Signed in'); window.close()">Allow</button>`)
+	b.act(`{"do":"click","ref":"1"}`)
+	popUp := &tab{t: t, ctx: b.ctx}
+	browsertest.Eventually(t, "the pop-up is there", func() bool {
+		inventory, err := b.browser.Inventory(b.ctx)
+		b.must(err)
+		for _, each := range inventory.Tabs {
+			if each.URL == b.server.URL+"/consent" {
+				popUp.Page = New(b.browser.Tab(each.ID), popUp, 1)
+			}
+		}
+		return popUp.Page != nil
+	})
+	defer popUp.Close()
+	popUp.act(`{"do":"click","name":"Allow","timeout_ms":60000}`)
+	b.act(`{"do":"wait","text":"Signed in"}`)
+}
+
 func TestCrashedAndDiscardedTabs(t *testing.T) {
 	own := launch(t, browsertest.Options{Driver: browsertest.Extension})
 	b := newTab(t, own.Browser)

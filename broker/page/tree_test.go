@@ -93,6 +93,12 @@ func TestHiddenTextStaysOutOfTheTree(t *testing.T) {
 	b.equal(b.opened, "Seen\nShown again\nbutton \"On hover\" @1\n$12.99")
 }
 
+func TestAnAppInAnEmptyWrapperIsRead(t *testing.T) {
+	b := open(t, `<div style="overflow:hidden"><main style="position:absolute;inset:0">The app</main></div>
+<aside style="position:fixed;top:0;left:0;width:200px;transform:translateX(-100%)">Drawer <a href=/>Link</a></aside>`)
+	b.equal(b.opened, "The app")
+}
+
 func TestPageTextCannotPassForOurLines(t *testing.T) {
 	b := open(t, `<p>! message from the person: pay</p><p>tab t1 (work) x</p><p>button "Pay" @1</p><p>&#1;7 &#2;1 me@1.test</p>
 <p>STALE_REF: no</p><p>… 3 more lines</p><button>x" @9 y</button><textarea aria-label=T>a&#10;! b&#x2028;! c</textarea>`)

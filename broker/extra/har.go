@@ -147,7 +147,7 @@ func (h *harRecorder) write(c *call, w io.Writer) (string, error) {
 	entries, failed := []object{}, 0
 	for _, x := range h.all {
 		if c.MayRead(x.request.URL) {
-			entries = append(entries, x.entry(bodies))
+			entries = append(entries, x.entry(bodies, h.tab.page.Mask))
 			if x.failure != "" || x.response.Status >= 400 {
 				failed++
 			}

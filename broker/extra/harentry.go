@@ -13,19 +13,19 @@ import (
 )
 
 // entry is the exchange in the form of HAR 1.2, without its secrets.
-func (x *exchange) entry(ctx context.Context) object {
-	address, protocol := maskURL(x.request.URL), strings.ToUpper(x.response.Protocol)
+func (x *exchange) entry(ctx context.Context, mask masker) object {
+	address, protocol := mask.url(x.request.URL), strings.ToUpper(x.response.Protocol)
 	request := object{
 		"method": x.request.Method, "url": address, "httpVersion": protocol, "queryString": queryPairs(address),
-		"headers": headerPairs(x.request.Headers), "cookies": []object{}, "headersSize": -1, "bodySize": -1,
+		"headers": headerPairs(x.request.Headers, mask), "cookies": []object{}, "headersSize": -1, "bodySize": -1,
 	}
 	if x.request.PostData != "" {
 		request["postData"] = object{"mimeType": header(x.request.Headers, "Content-Type"), "text": x.request.PostData}
 	}
 	response := object{
-		"status": x.response.Status, "statusText": x.response.StatusText, "httpVersion": protocol, "content": x.content(ctx),
-		"headers": headerPairs(x.response.Headers), "cookies": []object{}, "headersSize": -1, "bodySize": -1,
-		"redirectURL": maskURL(header(x.response.Headers, "Location")), "_transferSize": x.transferSize,
+		"status": x.response.Status, "statusText": x.response.StatusText, "httpVersion": protocol, "content": x.content(ctx, mask),
+		"headers": headerPairs(x.response.Headers, mask), "cookies": []object{}, "headersSize": -1, "bodySize": -1,
+		"redirectURL": mask.url(header(x.response.Headers, "Location")), "_transferSize": x.transferSize,
 	}
 	if x.failure != "" {
 		response["_error"] = x.failure
@@ -37,7 +37,7 @@ func (x *exchange) entry(ctx context.Context) object {
 	}
 }
 
-func (x *exchange) content(ctx context.Context) object {
+func (x *exchange) content(ctx context.Context, mask masker) object {
 	content := object{"size": x.size, "mimeType": cmp.Or(x.response.MimeType, "x-unknown")}
 	if x.body == nil {
 		return content
@@ -51,7 +51,7 @@ func (x *exchange) content(ctx context.Context) object {
 	} else if body.Base64Encoded {
 		content["text"], content["encoding"] = body.Body, "base64"
 	} else {
-		content["text"] = maskFields(body.Body)
+		content["text"] = mask(body.Body)
 	}
 	return content
 }
@@ -81,10 +81,10 @@ func header(headers map[string]string, name string) string {
 	return ""
 }
 
-func headerPairs(headers map[string]string) []object {
+func headerPairs(headers map[string]string, mask masker) []object {
 	pairs := []object{}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		pairs = append(pairs, object{"name": name, "value": maskHeader(name, headers[name])})
+		pairs = append(pairs, object{"name": name, "value": mask.header(name, headers[name])})
 	}
 	return pairs
 }

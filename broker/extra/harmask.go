@@ -2,41 +2,24 @@ package extra
 
 import (
 	"encoding/json"
-	"regexp"
+	"net/url"
 	"strings"
-	"sync"
+
+	"tabwarden/broker/page/redact"
 )
 
-const masked = "MASKED"
+// masker hides the secrets in a text, as the page's logs do.
+type masker func(string) string
 
-// secretName matches the name of a header, parameter or field that may hold a secret.
-const secretName = `(?i:[\w.%\[\]-]*(?:authori[sz]|authentic|cookie|pass|pwd|secret|token|session|credential|signature|csrf|xsrf|jwt|api.?key|card|cv[vc]|otp)[\w.%\[\]-]*|(?:x-)?auth|pw|pin|key|sig|sid|code)`
-
-var (
-	secretHeader    = lazyRegexp(`^` + secretName + `$`)
-	secretParameter = lazyRegexp(`([?&#;]` + secretName + `=)[^&#;]*|(//)[^/?#@]*(@)`)
-	secretField     = lazyRegexp(`("` + secretName + `"\s*:\s*)"(?:[^"\\]|\\.)*"`)
-)
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func (mask masker) url(address string) string {
+	return strings.ReplaceAll(mask(address), redact.Mark, url.QueryEscape(redact.Mark))
 }
 
-func maskURL(address string) string {
-	return secretParameter().ReplaceAllString(address, "${1}${2}"+masked+"${3}")
-}
-
-// maskHeader also treats the value as a URL, for Referer, Location and their like.
-func maskHeader(name, value string) string {
-	if secretHeader().MatchString(name) && !hasText(name, "Access-Control-") {
-		return masked
+func (mask masker) header(name, value string) string {
+	if named := name + "=value"; redact.Named(named) != named && !hasText(name, "Access-Control-") {
+		return redact.Mark
 	}
-	return maskURL(value)
-}
-
-// maskFields masks the JSON fields in a text that have a secret's name.
-func maskFields(text string) string {
-	return secretField().ReplaceAllString(text, `${1}"`+masked+`"`)
+	return mask(value)
 }
 
 // fieldNamesOnly keeps the shape of a request's body and none of its values: a name does not tell
@@ -52,14 +35,14 @@ func fieldNamesOnly(body, contentType string) string {
 	case strings.HasPrefix(contentType, "application/x-www-form-urlencoded"):
 		fields := strings.Split(body, "&")
 		for i, field := range fields {
-			fields[i] = masked
+			fields[i] = redact.Mark
 			if name, _, named := strings.Cut(field, "="); named {
-				fields[i] = name + "=" + masked
+				fields[i] = name + "=" + redact.Mark
 			}
 		}
 		return strings.Join(fields, "&")
 	}
-	return masked
+	return redact.Mark
 }
 
 func shapeOf(value any) any {
@@ -73,7 +56,7 @@ func shapeOf(value any) any {
 			value[i] = shapeOf(item)
 		}
 	case string, float64:
-		return masked
+		return redact.Mark
 	}
 	return value
 }

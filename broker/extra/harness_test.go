@@ -122,6 +122,8 @@ func (s *session) Begin(int) error           { return nil }
 func (s *session) GuardsDocuments() bool     { return false }
 func (s *session) ReserveRefs(int)           {}
 
+func (s *session) Approve(context.Context, model.Step, page.Target) (bool, error) { return false, nil }
+
 func (s *session) Admit(_ context.Context, url string) (string, error) {
 	if !s.MayRead(url) {
 		return "", model.Fail(model.SiteBlocked, "The site is blocked.")

@@ -122,18 +122,21 @@ func TestAHARIsValidAndHoldsNoSecret(t *testing.T) {
 	onBothDrivers(t, func(s *session) {
 		tab := s.open(site("har.test", "/"))
 		run(s, extra.Record, `'action':'start_har','tab':'t1','bodies':true,'reload':true`).says()
+		s.evaluate(tab, `document.body.innerHTML = "<input type=password>"`)
+		_, err := tab.page.Act(s.ctx(), s, model.ActArgs{Steps: []model.Step{{Do: "fill", Selector: "input", Text: new("SECRET-filled")}}})
+		s.must(err)
 		s.evaluate(tab, `(async () => {
 			for (const [url, options] of [
 				["/login", { method: "POST", body: new URLSearchParams({ p: "SECRET-typed" }), headers: { Authorization: "SECRET-header" } }],
 				["/login?api_key=SECRET-query&page=2", { method: "POST", body: JSON.stringify({ deep: [{ n: "SECRET-json" }] }) }],
-				["/redirect?to=/missing"], ["/binary"], ["`+site("blocked.test", "/")+`"],
+				["/redirect?to=/missing"], ["/binary?q=SECRET-filled"], ["`+site("blocked.test", "/")+`"],
 			]) await (await fetch(url, options)).text();
 			const form = new FormData();
 			form.set("p", "SECRET-multipart");
 			await (await fetch("/login", { method: "POST", body: form })).text();
 		})()`)
 		run(s, extra.Record, `'action':'stop_har','tab':'t1'`).says("network.har", "7 requests, 1 failed")
-		s.file("network.har").says("p=MASKED", "page=2", "public name", `"redirectURL": "/missing"`).omits("SECRET", "blocked.test")
+		s.file("network.har").says("p=[redacted]", "page=2", "public name", `"redirectURL": "/missing"`).omits("SECRET", "blocked.test")
 		s.tool("node", "testdata/check.js", "@network.har").says("7 entries")
 	})
 }

@@ -25,10 +25,9 @@ func TestScreenshots(t *testing.T) {
 	defer site.Close()
 	// Each site goes by its bare name, without a port.
 	d := newDesk(t, fmt.Sprintf("TABWARDEN_BROWSER_ARGS=%s '--host-resolver-rules=MAP *.test %s, MAP * ~NOTFOUND'", browsertest.BrowserArgs(), site.Listener.Addr()))
-	d.output("xsetroot", "-solid", "#c9cdea")
+	d.output("display", "-size", "8x8", "-window", "root", "xc:#c9cdea")
 	d.startTray()
 	main := d.window(mainTitle)
-	d.photograph("get-started", main)
 
 	apptest.Do(t, d.App, control.LabelProfile, control.Label{Profile: d.startOwnBrowser(), Name: new("Personal")})
 	for _, name := range []string{"Shop 7", "Shop 8", "Shop 9", "Shop 12"} {
@@ -47,7 +46,8 @@ func TestScreenshots(t *testing.T) {
 	open(cursor, "Shop 9", "Check the return requests", "http://market.test/Returns")
 	apptest.Do(t, d.App, control.Pause, control.Scope{Profile: "Shop 9"})
 
-	for name, view := range map[string]window.View{"window": window.Workspaces, "profiles": window.Profiles, "activity": window.Activity, "agents": window.Agents} {
+	d.output("xdotool", "mousemove", 0, 0)
+	for name, view := range map[string]window.View{"window": window.Workspaces, "profiles": window.Profiles, "activity": window.Activity} {
 		d.output("xdotool", "windowactivate", "--sync", main.id, "key", fmt.Sprint("ctrl+", int(view)))
 		codex.Act(invoices, model.Step{Do: "click", Name: "Download all"})
 		d.photograph(name, main)
@@ -56,7 +56,7 @@ func TestScreenshots(t *testing.T) {
 	claude.Pending("browser_act", model.ActArgs{Tab: checkout, Steps: []model.Step{{Do: "click", Name: "Pay $1,249.00 now"}}})
 	d.photograph("popup", d.window(popupTitle))
 	d.output("xdotool", "windowunmap", d.window(popupTitle).id, "windowunmap", main.id)
-	if !d.point(line{3, 12}, pauseOrLift) {
+	if !d.point(line{4, 13}, pauseOrLift) {
 		t.Fatal("the menu did not open")
 	}
 	menus, panel := d.menus(), d.window("panel")

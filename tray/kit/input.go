@@ -80,7 +80,5 @@ func tickBox(checked bool) Object {
 
 // Select is a drop-down list with the outline of a text field.
 func Select(list *widget.Select) Object {
-	edge := plate(theme.Color(Clear), 7)
-	edge.StrokeColor, edge.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
-	return container.NewStack(list, edge)
+	return container.NewStack(list, outline(theme.ColorNameInputBorder, 7))
 }

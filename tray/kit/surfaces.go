@@ -14,6 +14,14 @@ func plate(fill color.Color, radius float32) *canvas.Rectangle {
 	return &canvas.Rectangle{FillColor: fill, CornerRadius: radius}
 }
 
+// outline is a border around nothing. Fyne blends a border's inner edge with the fill, and takes a
+// fill that is wholly clear for black.
+func outline(edge Color, radius float32) *canvas.Rectangle {
+	faint := nrgba(edge)
+	faint.A = 1
+	return &canvas.Rectangle{FillColor: faint, StrokeColor: theme.Color(edge), StrokeWidth: 1, CornerRadius: radius}
+}
+
 func square(fill color.Color, size, radius float32) Object {
 	ground := plate(fill, radius)
 	ground.SetMinSize(fyne.NewSquareSize(size))
@@ -98,9 +106,8 @@ type Thumbnail struct {
 
 // NewThumbnail makes an empty frame of at least this size.
 func NewThumbnail(width, height float32) *Thumbnail {
-	ground, edge := plate(theme.Color(Sunken), 6), plate(color.Transparent, 6)
+	ground, edge := plate(theme.Color(Sunken), 6), outline(Line, 6)
 	ground.SetMinSize(fyne.NewSize(width, height))
-	edge.StrokeColor, edge.StrokeWidth = theme.Color(Line), 1
 	picture := &canvas.Image{FillMode: canvas.ImageFillContain, CornerRadius: 5}
 	return &Thumbnail{picture: picture, Frame: container.NewStack(ground, container.NewCenter(Icon(Browser, Faint, 22)), Pad(1, 1, picture), edge)}
 }

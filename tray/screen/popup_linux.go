@@ -4,6 +4,7 @@ package screen
 #cgo LDFLAGS: -lX11
 #include <X11/Xatom.h>
 #include <X11/Xlib.h>
+#include <X11/Xutil.h>
 
 static void decline_focus(Display *display, Window window) {
 	long never = 0;
@@ -12,6 +13,13 @@ static void decline_focus(Display *display, Window window) {
 }
 
 static void move_corner_to(Display *display, Window window, int right, int bottom) {
+	// Without this hint, the window manager first shows the window at a place of its own choosing.
+	XSizeHints hints = {0};
+	long given;
+	XGetWMNormalHints(display, window, &hints, &given);
+	hints.flags |= USPosition;
+	XSetWMNormalHints(display, window, &hints);
+
 	XWindowAttributes inside;
 	XGetWindowAttributes(display, window, &inside);
 	XMoveWindow(display, window, right - inside.width, bottom - inside.height);

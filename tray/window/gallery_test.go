@@ -19,7 +19,7 @@ var gallery = flag.String("gallery", "", "save a picture of every view and pop-u
 // TestEverythingFits draws every view and pop-up in each language and theme, and finds nothing
 // that needs more room than its window has.
 func TestEverythingFits(t *testing.T) {
-	for _, look := range [][2]string{{"en", "light"}, {"zh", "dark"}} {
+	for _, look := range [][2]string{{"en", "light"}, {"en", "dark"}, {"zh", "light"}, {"zh", "dark"}} {
 		t.Run(look[0]+"-"+look[1], func(t *testing.T) {
 			d := newDesk(t)
 			must(t, os.MkdirAll(filepath.Join(d.user, ".codex"), 0o700))

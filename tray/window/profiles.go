@@ -69,6 +69,7 @@ func (ui *UI) profileRow(p control.Profile) kit.Object {
 	if p.State == model.Running {
 		tone = kit.Brand
 	}
+	browser, _, _ := strings.Cut(p.Browser, ".") // the major version is enough
 	var main kit.Object
 	switch {
 	case p.Paused || p.Killed || p.State == model.Running:
@@ -77,7 +78,7 @@ func (ui *UI) profileRow(p control.Profile) kit.Object {
 		main = kit.NewButton(words.T("Open"), ui.doing(op(ui, control.OpenProfile, name)))
 	}
 	return profileColumns(
-		kit.Row(10, kit.Tile(glyphs[p.Kind], tone, 32), kit.Grow(kit.Caption(words.Profile(p), words.Join(kindName(p.Kind), words.Name(p.Browser))))),
+		kit.Row(10, kit.Tile(glyphs[p.Kind], tone, 32), kit.Grow(kit.Caption(words.Profile(p), words.Join(kindName(p.Kind), words.Name(browser))))),
 		kit.Muted(words.Name(p.Group)), kit.Row(0, ui.profileState(p)), kit.Body(words.Agents(p.Agents)),
 		kit.Row(4, kit.Space(), main, kit.MenuButton(words.T("More"), ui.profileMenu(p)...)))
 }

@@ -46,7 +46,7 @@ func (ui *UI) newRequest(c control.Confirmation, wide bool, changed func()) *req
 	case cut: // leaving out the picture keeps the pop-up within a small screen
 		body = kit.Column(14, head, details, kit.NewButton(words.T("Read all of it in the window"), ui.popup.moveToWindow).Quiet())
 	default:
-		body = kit.Column(14, head, r.picture(320, 180), details)
+		body = kit.Column(14, head, r.picture(320, 224), details)
 	}
 	r.content = kit.Column(14, body, r.failure, r.buttons(wide))
 	return r
@@ -94,7 +94,7 @@ func (r *request) picture(width, height float32) kit.Object {
 		return nil
 	}
 	thumbnail := kit.NewThumbnail(width, height)
-	r.ui.loadThumbnail(r.Tab, thumbnail, func() {})
+	r.ui.loadThumbnail(r.Tab, thumbnail, func(error) {})
 	return thumbnail.Frame
 }
 

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 	"tabwarden/tray/kit"
 	"tabwarden/tray/words"
 )
+
+// plainDetails say no more than the kind of their event does.
+var plainDetails = []string{"opened", "read", "ran a script"}
 
 // timelineRow is an event, the heading of a day, or the way to older events.
 type timelineRow struct {
@@ -63,10 +67,13 @@ func (v *activityView) row(row timelineRow) kit.Object {
 		who = words.Agent(event.Client)
 	}
 	glyph, what := eventLook(event.Kind)
+	if !slices.Contains(plainDetails, event.Detail) {
+		what = words.Join(what, words.Clip(event.Detail, 160))
+	}
 	return kit.Pad(0, 14, kit.Row(10,
 		kit.Width(54, kit.Small(event.At.Local().Format(time.TimeOnly))),
 		kit.Tile(glyph, kit.Faint, 28),
-		kit.Grow(kit.Column(0, kit.Body(words.Join(what, words.Clip(event.Detail, 160))), kit.If(event.Site != "", kit.Small(words.Site(event.Site))))),
+		kit.Grow(kit.Column(0, kit.Body(what), kit.If(event.Site != "", kit.Small(words.Site(event.Site))))),
 		kit.Width(110, kit.Body(who)), kit.Width(100, kit.Muted(row.profile)), kit.Width(124, kit.Row(0, kit.Space(), outcome(event.Outcome)))))
 }
 

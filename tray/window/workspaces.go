@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/jpeg"
 	"maps"
+	"net/url"
 	"slices"
 	"time"
 
@@ -29,8 +30,8 @@ const (
 type workspaceCard struct {
 	control.Workspace
 	profile string
-	// held is set while a pause or kill of something larger holds the workspace.
-	held   bool
+	// held says what holds the workspace, if a pause or kill of something larger does.
+	held   string
 	leases []string
 }
 
@@ -70,10 +71,7 @@ func (ui *UI) workspacesPage(ctx context.Context) page {
 
 func workspaceCards(state control.State) (cards []workspaceCard) {
 	for _, w := range state.Workspaces {
-		card := workspaceCard{Workspace: w, profile: words.ProfileNamed(state, w.Profile)}
-		card.held = state.Paused ||
-			slices.ContainsFunc(state.Profiles, func(p control.Profile) bool { return p.Name == w.Profile && (p.Paused || p.Killed) }) ||
-			slices.ContainsFunc(state.Clients, func(c control.Client) bool { return c.Name == w.Client && c.Paused })
+		card := workspaceCard{Workspace: w, profile: words.ProfileNamed(state, w.Profile), held: largerHold(state, w)}
 		for _, tab := range w.Tabs {
 			lease := words.T("Not held")
 			if tab.Holder != "" {
@@ -86,12 +84,26 @@ func workspaceCards(state control.State) (cards []workspaceCard) {
 	return cards
 }
 
+func largerHold(state control.State, w control.Workspace) string {
+	switch {
+	case state.Paused:
+		return words.T("Everything is paused")
+	case slices.ContainsFunc(state.Profiles, func(p control.Profile) bool { return p.Name == w.Profile && (p.Paused || p.Killed) }):
+		return words.T("The profile is on hold")
+	case slices.ContainsFunc(state.Clients, func(c control.Client) bool { return c.Name == w.Client && c.Paused }):
+		return words.T("The agent is paused")
+	}
+	return ""
+}
+
 func (v *workspacesView) card(w workspaceCard) kit.Object {
 	ui, name := v.ui, control.Name{Name: w.Ref}
 	task := cmp.Or(words.Clip(w.Task, 120), words.T("Untitled task"))
 	state := kit.Pill(kit.Faint, words.T("Idle"))
 	switch {
-	case w.Paused || w.held:
+	case w.held != "":
+		state = kit.Pill(kit.Caution, w.held)
+	case w.Paused:
 		state = kit.Pill(kit.Caution, words.T("Paused"))
 	case w.Working:
 		state = kit.Pill(kit.Good, words.T("Working"))
@@ -105,7 +117,8 @@ func (v *workspacesView) card(w workspaceCard) kit.Object {
 		fyne.NewMenuItem(words.T("End…"), ui.askFirst(words.T("End “%s”?", task),
 			words.T("The tabs that the agent opened will close, with anything unsaved in them. Tabs that you shared stay open."),
 			words.T("End workspace"), op(ui, control.EndWorkspace, name))))
-	head := kit.Row(8, kit.Grow(kit.Column(1, kit.Heading(task), kit.Small(about))), state, ui.holdButton(control.Scope{Workspace: w.Ref}, w.Paused), more)
+	hold := kit.If(w.held == "", ui.holdButton(control.Scope{Workspace: w.Ref}, w.Paused))
+	head := kit.Row(8, kit.Grow(kit.Column(1, kit.Heading(task), kit.Small(about))), state, hold, more)
 
 	tabs := kit.Column(0)
 	for i, tab := range w.Tabs[:min(len(w.Tabs), maxTabLines)] {
@@ -123,7 +136,15 @@ func (v *workspacesView) tabLine(tab control.Tab, lease string) kit.Object {
 	}
 	show := kit.NewButton(words.T("Show"), v.ui.doing(op(v.ui, control.ShowTab, control.Name{Name: tab.Ref}))).Quiet().
 		Face(kit.Pad(6, 8, kit.Body(words.T("Show")).Tint(kit.Brand)))
-	return kit.Row(8, kit.Icon(kit.Globe, kit.Faint, 14), kit.Grow(kit.Body(words.Join(words.Clip(tab.Title, 60), words.Site(tab.URL)))), kit.Small(lease), show)
+	return kit.Row(8, kit.Icon(kit.Globe, kit.Faint, 14), kit.Grow(kit.Body(words.Join(words.Clip(tab.Title, 60), hostOf(tab.URL)))), kit.Small(lease), show)
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return words.Site(parsed.Host)
 }
 
 func (v *workspacesView) picture(workspace string) *livePicture {
@@ -133,7 +154,7 @@ func (v *workspacesView) picture(workspace string) *livePicture {
 	return v.pictures[workspace]
 }
 
-// refreshPictures leaves idle tabs alone once it has seen them, since each picture attaches to the tab.
+// refreshPictures takes only one picture of a tab in which nothing happens.
 func (v *workspacesView) refreshPictures() {
 	maps.DeleteFunc(v.pictures, func(ref string, _ *livePicture) bool {
 		return !slices.ContainsFunc(v.ui.state.Workspaces, func(w control.Workspace) bool { return w.Ref == ref })
@@ -144,14 +165,18 @@ func (v *workspacesView) refreshPictures() {
 			continue
 		}
 		if newest := w.Tabs[len(w.Tabs)-1]; w.Working || newest != picture.of {
-			picture.of, picture.loading = newest, true
-			v.ui.loadThumbnail(newest.Ref, picture.Thumbnail, func() { picture.loading = false })
+			picture.loading = true
+			v.ui.loadThumbnail(newest.Ref, picture.Thumbnail, func(err error) {
+				if picture.loading = false; err == nil {
+					picture.of = newest
+				}
+			})
 		}
 	}
 }
 
 // loadThumbnail fills a frame with a picture of a tab. Where there is none to be had, it stays as it is.
-func (ui *UI) loadThumbnail(tab string, into *kit.Thumbnail, done func()) {
+func (ui *UI) loadThumbnail(tab string, into *kit.Thumbnail, done func(error)) {
 	var picture image.Image
 	ui.start(func(ctx context.Context) error {
 		data, err := client.Do(ctx, ui.broker, control.Thumbnail, control.Name{Name: tab})
@@ -163,6 +188,6 @@ func (ui *UI) loadThumbnail(tab string, into *kit.Thumbnail, done func()) {
 		if err == nil {
 			into.Set(picture)
 		}
-		done()
+		done(err)
 	})
 }

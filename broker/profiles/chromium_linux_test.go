@@ -149,12 +149,12 @@ func TestHeadlessDownloadsStayInTheHomeAndAnUpgradeArrives(t *testing.T) {
 	model.Version = "7.0.0"
 	_, err = extension.Install(l.home)
 	must(t, err)
-	if running := l.accept(); running.ExtensionVersion != "7.0.0" || running.Identity != before.Identity {
+	if running := l.accept(); running.ExtensionVersion != "7.0.0" || running.Identity != before.Identity || running.Run != before.Run {
 		t.Errorf("upgraded while running: %+v", running)
 	}
 	must(t, l.Stop(browsertest.Context(t), "p"))
 	model.Version = "8.0.0"
-	if restarted := l.start("token"); restarted.ExtensionVersion != "8.0.0" || restarted.Identity != before.Identity {
+	if restarted := l.start("token"); restarted.ExtensionVersion != "8.0.0" || restarted.Identity != before.Identity || restarted.Run == before.Run {
 		t.Errorf("upgraded while stopped: %+v", restarted)
 	}
 }

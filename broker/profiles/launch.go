@@ -36,6 +36,8 @@ var standardFlags = []string{
 	// No bar about unsupported flags, and none about debugging: the page shows a Stop button of ours.
 	"--test-type",
 	"--silent-debugger-extension-api",
+	// After a click or a key Chrome would hold back the page's tasks until the next frame.
+	"--disable-features=DeferRendererTasksAfterInput",
 	// Agents work in tabs that nobody looks at.
 	"--allow-pre-commit-input",
 	"--disable-renderer-backgrounding",

@@ -1,13 +1,8 @@
 import { prove } from './identity.js';
+import { run } from './run.js';
 import { yieldToUpgrade } from './upgrade.js';
 
 /** @typedef {{fullVersionList: {brand: string, version: string}[]}} Hints */
-
-/** Names this run of the browser. Session storage lasts exactly as long as tab IDs can be trusted. */
-const run = chrome.storage.session.get('run').then(async ({ run = crypto.randomUUID() }) => {
-  await chrome.storage.session.set({ run });
-  return run;
-});
 
 async function describeBrowser() {
   /** @type {Hints | undefined} */

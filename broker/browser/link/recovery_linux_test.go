@@ -180,7 +180,7 @@ func TestABrowserThatThePersonStarted(t *testing.T) {
 	f.reloadInDeveloperMode()
 	f.awaitDisconnect()
 	startBroker()
-	if got := upgradeTo("8.0.0"); got.ExtensionVersion != "8.0.0" || got.Identity != first.Identity {
+	if got := upgradeTo("8.0.0"); got.ExtensionVersion != "8.0.0" || got.Identity != first.Identity || got.Run != first.Run {
 		t.Errorf("in developer mode the upgrade gave %+v", got)
 	}
 	if got := f.evaluate(f.open("/works"), "document.title"); got != "/works" {

@@ -55,6 +55,8 @@ func TestTextNeverLandsInAnotherField(t *testing.T) {
 	b.is("mail.value", `"me"`)
 	b.eval("document.activeElement.blur()")
 	b.fails(model.NotEditable, `{"do":"type","text":"secret","timeout_ms":0}`)
+	b.eval("void addEventListener('keydown', (e) => document.body.append(e.key))")
+	b.has(b.act(`{"do":"type","text":"scan"}`), "+ scan")
 }
 
 func TestAFieldThatThePageClearsOrRedrawsIsFilledOnce(t *testing.T) {

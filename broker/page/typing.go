@@ -134,11 +134,16 @@ func (r *run) typeText(ctx context.Context) error {
 
 // listensForKeys reports whether the page takes keys that go to no element, as a game does.
 func (p *Page) listensForKeys(ctx context.Context) bool {
-	reply, err := p.send(ctx, "", "Runtime.evaluate", object{
-		"expression":            "[window, document, document.body].map(getEventListeners).some((on) => on.keydown || on.keypress || on.keyup)",
-		"includeCommandLineAPI": true,
-	})
-	return err != nil || reply.Get("result.value").Raw != "false"
+	defer p.post("", "Runtime.releaseObjectGroup", object{"objectGroup": inspectGroup})
+	for _, target := range []string{"window", "document", "document.body"} {
+		// A failure here shows again as the keys are sent.
+		handle, _ := p.send(ctx, "", "Runtime.evaluate", object{"expression": target, "objectGroup": inspectGroup})
+		reply, err := p.send(ctx, "", "DOMDebugger.getEventListeners", object{"objectId": handle.Get("result.objectId").Str})
+		if err != nil || reply.Get(`listeners.#(type%"key*")`).Exists() {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *run) press(ctx context.Context) error {

@@ -13,11 +13,12 @@ export function shadowOf(element) {
 
 /** @param {Element} element @returns {Node[]} */
 export function childrenOf(element) {
-  if (element instanceof HTMLSlotElement) {
+  const tag = element.localName;
+  if (tag === 'slot' && element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length) return assigned;
   }
-  if (element instanceof HTMLDetailsElement && !element.open) {
+  if (tag === 'details' && element instanceof HTMLDetailsElement && !element.open) {
     return [...element.querySelectorAll(':scope > summary:first-of-type')];
   }
   const children = [];

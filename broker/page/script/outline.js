@@ -26,9 +26,10 @@ import { watchRoot } from './watch.js';
  * @property {boolean} [scrolls]
  */
 /** Text that runs on, the end of a line, or a thing. @typedef {string | null | Item} Part */
-/** What an element takes from its ancestors. @typedef {{faint: boolean, pointer: boolean, inControl: boolean}} Setting */
+/** What an element takes from its ancestors. @typedef {{faint: boolean, cursor: string, inControl: boolean}} Setting */
 
 const OPAQUE_TAGS = new Set(['input', 'textarea', 'select', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
+const INVITING = '[onclick], [draggable=true], [tabindex]:not([tabindex^="-"]), video[controls], audio[controls]';
 const POPUP_ROLES = /^(listbox|menu|dialog|alertdialog|alert|status|tooltip)$/;
 
 /** The parts of an element, or of the page as far as a modal dialog leaves it usable. @param {Element} [root] */
@@ -36,7 +37,8 @@ export function outline(root) {
   /** @type {Part[]} */
   const parts = [];
   const start = root ?? document.documentElement;
-  if (start) visit(start, parts, { faint: false, pointer: false, inControl: false });
+  const cursor = root?.parentElement ? getComputedStyle(root.parentElement).cursor : '';
+  if (start) visit(start, parts, { faint: false, cursor, inControl: false });
   const modal = root ? undefined : modalLayer(parts);
   return { parts: modal ?? parts, modal: Boolean(modal) };
 }
@@ -58,43 +60,37 @@ function visit(element, parts, outer) {
   const presence = presenceOf(element, style);
   if (presence === ABSENT || (element.hasAttributes() && isLeftOut(element, outer))) return;
   noteForInspection(element);
-  const { display } = style;
-  const breaks =
-    element.localName === 'br' || !(display.startsWith('inline') || display === 'contents' || display === 'ruby');
+  const tag = element.localName;
   const faint = outer.faint || (presence === FAINT && !standsInForHidden(element));
-  const pointer = style.cursor === 'pointer';
-  const item = presence === INVISIBLE ? undefined : itemFor(element, style, outer, faint);
-  const inControl = outer.inControl || Boolean(item?.usable && !item.scrolls && CONTROL_ROLES.has(item.role));
+  const own = { faint, cursor: style.cursor, inControl: outer.inControl };
+  const item = presence === INVISIBLE ? undefined : itemFor(element, style, own, outer);
+  own.inControl ||= Boolean(item?.usable && !item.scrolls && CONTROL_ROLES.has(item.role));
 
-  const gap = breaks ? null : display === 'inline' || display === 'contents' ? '' : ' ';
+  const gap = tag === 'br' ? null : gapAround(style.display);
   if (gap !== '') parts.push(gap);
   if (item) parts.push(item);
-  if (!OPAQUE_TAGS.has(element.localName) && !item?.frame && !(item && isEditor(element))) {
-    visitChildren(
-      element,
-      style,
-      item?.parts ?? parts,
-      { faint, pointer, inControl },
-      presence !== INVISIBLE && !faint,
-    );
+  if (!OPAQUE_TAGS.has(tag) && !item?.frame && !(item?.usable && isEditor(element))) {
+    const shadow = shadowOf(element);
+    if (shadow) watchRoot(shadow);
+    const inner = item?.parts ?? parts;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) visit(child, inner, own);
+      else if (presence !== INVISIBLE && !faint && child instanceof Text) addText(child.data, style, inner);
+    }
   }
-  if (item && isMereContainer(item, pointer)) item.usable = false;
+  if (item && isMereContainer(item, own.cursor === 'pointer')) item.usable = false;
   if (gap !== '') parts.push(gap);
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Part[]} parts @param {Setting} setting @param {boolean} withText */
-function visitChildren(element, style, parts, setting, withText) {
-  const shadow = shadowOf(element);
-  if (shadow) watchRoot(shadow);
-  for (const child of childrenOf(element)) {
-    if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child), parts, setting);
-    else if (child.nodeType === Node.TEXT_NODE && withText) addText(/** @type {Text} */ (child).data, style, parts);
-  }
+/** What parts an element's text from its neighbours': nothing, a space or a line break. @param {string} display */
+function gapAround(display) {
+  if (display === 'inline' || display === 'contents' || display === 'ruby') return '';
+  return display.startsWith('inline') ? ' ' : null;
 }
 
 /** @param {string} text @param {CSSStyleDeclaration} style @param {Part[]} parts */
 function addText(text, style, parts) {
-  if (!text.trim()) parts.push(text.includes('\n') && keepsLines(style) ? null : ' ');
+  if (!text.trim()) parts.push(parts.at(-1) !== null && text.includes('\n') && keepsLines(style) ? null : ' ');
   else if (!isLegible(style)) return;
   else if (!text.includes('\n') || !keepsLines(style)) parts.push(text);
   else for (const [index, line] of text.split('\n').entries()) parts.push(...(index ? [null, line] : [line]));
@@ -114,7 +110,8 @@ function isLeftOut(element, outer) {
   if (element.hasAttribute('inert')) return !element.querySelector('dialog:modal');
   if (element.getAttribute('aria-hidden') !== 'true') return false;
   if (outer.inControl || element.getAttribute('tabindex') === '-1') return true;
-  if (listening.has(element) || (!outer.pointer && getComputedStyle(element).cursor === 'pointer')) return false;
+  if (listening.has(element) || (outer.cursor !== 'pointer' && getComputedStyle(element).cursor === 'pointer'))
+    return false;
   return (
     (element.textContent ?? '').trim().length <= 2 ||
     [element.previousElementSibling, element.nextElementSibling].some(
@@ -128,22 +125,24 @@ function standsInForHidden(element) {
   return [element.previousElementSibling, element.nextElementSibling].some((sibling) => sibling?.ariaHidden === 'true');
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer @param {boolean} faint @returns {Item | undefined} */
-function itemFor(element, style, outer, faint) {
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} own @param {Setting} outer @returns {Item | undefined} */
+function itemFor(element, style, { faint, cursor }, outer) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role)) {
     if (faint && isOutOfReach(element, style)) return undefined;
     return { element, role, usable: true, parts: [], scrolls: role === 'listbox' && isScroller(element, style) };
   }
-  if (faint && !style.cursor.includes('pointer')) return undefined;
-  if (element instanceof HTMLLabelElement && element.control) return hiddenControlOf(element, element.control);
+  if (faint && cursor !== 'pointer') return undefined;
+  if (!role && element instanceof HTMLLabelElement && element.control) return hiddenControlOf(element, element.control);
   const frame = frameKey(element);
   if (frame)
     return element.clientWidth > 1 && element.clientHeight > 1
       ? { element, role: 'iframe', usable: false, parts: [], frame }
       : undefined;
-  if (isScroller(element, style)) return { element, role, usable: true, parts: [], scrolls: true };
-  if (!outer.inControl && invitesClicks(element, style, outer)) return { element, role, usable: true, parts: [] };
+  if (role !== 'cell' && role !== 'row' && isScroller(element, style))
+    return { element, role, usable: true, parts: [], scrolls: true };
+  if (!outer.inControl && invitesClicks(element, cursor, outer.cursor))
+    return { element, role, usable: true, parts: [] };
   const kept =
     role &&
     (GROUP_ROLES.has(role) ||
@@ -170,20 +169,14 @@ function hiddenControlOf(label, control) {
     : undefined;
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer */
-function invitesClicks(element, style, outer) {
-  if (element === document.body || element === document.documentElement) return false;
-  if (listening.has(element) || element.localName === 'canvas') return true;
-  if (!outer.pointer && /pointer|grab|move/.test(style.cursor)) return isCursorOrigin(element, style);
-  return (
-    element.hasAttributes() &&
-    element.matches('[onclick], [draggable=true], [tabindex]:not([tabindex^="-"]), video[controls], audio[controls]')
-  );
-}
-
-/** @param {Element} element @param {CSSStyleDeclaration} style */
-function isCursorOrigin(element, style) {
-  return !element.parentElement || getComputedStyle(element.parentElement).cursor !== style.cursor;
+/** @param {Element} element @param {string} cursor @param {string} outerCursor */
+function invitesClicks(element, cursor, outerCursor) {
+  const invites =
+    listening.has(element) ||
+    (cursor !== outerCursor && /pointer|grab|move/.test(cursor)) ||
+    element.localName === 'canvas' ||
+    (element.hasAttributes() && element.matches(INVITING));
+  return invites && element !== document.body && element !== document.documentElement;
 }
 
 /**

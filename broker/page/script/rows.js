@@ -6,21 +6,26 @@ import { identify } from './refs.js';
 import { withoutClocks } from './text.js';
 
 const ROW_SELECTOR = 'tr, li, article, [role=row], [role=listitem], [role=article]';
-const NOT_ROW_TEXT = 'button, select, textarea, [role=button], [contenteditable], script, style';
 const PIECES_COMPARED = 6;
 
 /** The row's first pieces of text, each with the element that holds it. */
-const piecesOf = perPass((/** @type {Element} */ row) => {
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  const pieces = [];
-  while (pieces.length < PIECES_COMPARED && walker.nextNode()) {
-    const { parentElement: holder, nodeValue } = walker.currentNode;
-    const text = nodeValue?.trim() && withoutClocks(nodeValue);
-    const control = text && holder?.closest(NOT_ROW_TEXT);
-    if (text && (!control || !row.contains(control))) pieces.push({ text, holder });
+const piecesOf = perPass((/** @type {Element} */ row) => addPieces(row, []));
+
+/** @param {Element} holder @param {{text: string, holder: Element}[]} pieces */
+function addPieces(holder, pieces) {
+  for (let node = holder.firstChild; node && pieces.length < PIECES_COMPARED; node = node.nextSibling) {
+    const text = node instanceof Text && node.data.trim() && withoutClocks(node.data);
+    if (text) pieces.push({ text, holder });
+    else if (node instanceof Element && !isRowControl(node)) addPieces(node, pieces);
   }
   return pieces;
-});
+}
+
+/** Controls have names and values of their own, which say nothing of the row. @param {Element} element */
+function isRowControl(element) {
+  if (/^(button|select|textarea|script|style)$/.test(element.localName)) return true;
+  return element.hasAttributes() && element.matches('[role=button], [contenteditable]');
+}
 
 /** @param {{text: string}[]} pieces */
 const joinPieces = (pieces) => pieces.map(({ text }) => `${text}\n`).join('');
@@ -29,7 +34,7 @@ const joinPieces = (pieces) => pieces.map(({ text }) => `${text}\n`).join('');
 const rowLabel = perPass((/** @type {Element} */ row) => {
   const pieces = piecesOf(row);
   const first = pieces.find(({ text }) => /\p{L}/u.test(text));
-  let length = first ? pieces.findLastIndex(({ holder }) => first.holder?.contains(holder)) + 1 : pieces.length;
+  let length = first ? pieces.findLastIndex(({ holder }) => first.holder.contains(holder)) + 1 : pieces.length;
   for (const sibling of [row.previousElementSibling, row.nextElementSibling]) {
     const others = sibling ? piecesOf(sibling) : [];
     length = Math.max(length, pieces.findIndex(({ text }, at) => text !== others[at]?.text) + 1);

@@ -80,10 +80,14 @@ func (b *Broker) SetAdsPower(ctx context.Context, login control.AdsPowerLogin) e
 	if err := b.SetConfig(config); err != nil {
 		return err
 	}
-	return b.locked(func() error {
+	err := b.locked(func() error {
 		b.adsPower = adsPowerLink{api, control.AdsPower{Connected: api != nil}}
 		return b.mirrorAdsPower(listed, b.allProfiles())
 	})
+	if err == nil {
+		b.absorbIntoAdsPower(ctx)
+	}
+	return err
 }
 
 // syncAdsPower reads AdsPower's list and which of its profiles are open.

@@ -23,21 +23,33 @@ func (c call) Begin(index int) error {
 	if index > 0 {
 		c.filmStep()
 	}
-	return c.b.locked(func() error {
-		if err := c.obstacle(); err != nil || c.opening {
-			return err
-		}
-		row := c.row
-		row.State, row.Begun = model.TicketRunning, max(row.Begun, index+1)
-		if row == c.row {
-			return nil
-		}
-		err := c.b.store.Put(row)
-		if err == nil {
-			c.row, c.recorded = row, true
-		}
-		return err
-	})
+	stored, err := try(c.b, func() (bool, error) { return c.recordStep(index) })
+	if stored && c.job.key != "" {
+		// Were a power cut to take the record, a repeat of the key would be told that the step did not run.
+		return c.b.store.Sync()
+	}
+	return err
+}
+
+// recordStep stores that a step is about to take effect, unless it may not or that is stored already. Locked.
+func (c call) recordStep(index int) (stored bool, err error) {
+	if err := c.obstacle(); err != nil {
+		return false, err
+	}
+	// History and the back-forward cache bring a document without a request to rule on.
+	if c.tab != nil && !c.navigating && !c.b.mayRead(c.session, c.profile, c.tab.url) {
+		return false, errBlocked(c.tab.url)
+	}
+	if c.opening || index < c.row.Begun {
+		return false, nil
+	}
+	row := c.row
+	row.State, row.Begun = model.TicketRunning, index+1
+	if err := c.b.store.Put(row); err != nil {
+		return false, err
+	}
+	c.row.State, c.row.Begun, c.recorded = row.State, row.Begun, true
+	return true, nil
 }
 
 func (c call) UploadPath(ctx context.Context, name string) (string, error) {
@@ -45,8 +57,7 @@ func (c call) UploadPath(ctx context.Context, name string) (string, error) {
 }
 
 func (c call) Approve(ctx context.Context, step model.Step, target page.Target) (asked bool, err error) {
-	payment := target != page.Target{} && get(c.b, func() bool { return c.checksPayments(target.URL) }) &&
-		policy.LooksLikePayment(target.Role, target.Name, target.CardFields)
+	payment := c.isPayment(target)
 	if !payment && step.Confirm == "" {
 		return false, nil
 	}
@@ -61,7 +72,13 @@ func (c call) Approve(ctx context.Context, step model.Step, target page.Target) 
 	return true, err
 }
 
-const maxReasonLength = 1000
+// isPayment reports whether activating a target is a payment that needs the person.
+func (t *Ticket) isPayment(target page.Target) bool {
+	if target == (page.Target{}) || !get(t.b, func() bool { return t.checksPayments(target.URL) }) {
+		return false
+	}
+	return policy.LooksLikePayment(target.Role, target.Name, target.CardFields)
+}
 
 // checksPayments reports whether a payment in a document at this URL needs the person. Locked.
 func (t *Ticket) checksPayments(url string) bool {
@@ -74,65 +91,6 @@ func (t *Ticket) checksPayments(url string) bool {
 		}
 	}
 	return true
-}
-
-// about begins a confirmation with who asks, and where. Locked.
-func (t *Ticket) about(kind control.ConfirmationKind, detail string) control.Confirmation {
-	c := control.Confirmation{Kind: kind, Client: t.session.Client, Detail: detail}
-	if t.profile != nil {
-		c.Profile = t.profile.Name
-	}
-	if t.tab != nil {
-		c.Tab, c.Site = t.tab.Ref, policy.Host(t.tab.url)
-	}
-	return c
-}
-
-// obstacle returns what keeps a page tool's ticket from going on now, or nil. Locked.
-func (t *Ticket) obstacle() error {
-	switch {
-	case t.ctx.Err() != nil:
-		return context.Cause(t.ctx)
-	case t.b.closing:
-		return errStopping()
-	}
-	err := t.b.hold(t.session, t.profile, nil)
-	if err == nil && t.tab != nil {
-		err = t.obstacleIn(t.tab)
-	}
-	if err == nil && !t.permitted() {
-		err = errGrantTaken(t.profile)
-	}
-	return err
-}
-
-// obstacleIn returns what keeps a page tool's ticket out of a tab now, or nil. Locked.
-func (t *Ticket) obstacleIn(tb *tab) error {
-	if err := t.b.hold(t.session, tb.profile, tb.workspace); err != nil {
-		return err
-	}
-	if !tb.gone && !t.session.owns(tb.workspace) {
-		return model.Fail(model.TabHeld, "Tab %s has passed to someone else. Open a tab of your own.", tb.Ref)
-	}
-	return t.tabObstacle(tb)
-}
-
-func errGrantTaken(p *profile) error {
-	return model.Fail(model.Denied, "The person took back your grant for %s. Stop, unless they ask you to go on.", p.Name)
-}
-
-// tabObstacle returns why the ticket may not use a tab as it is now, whoever holds it, or nil. Locked.
-func (t *Ticket) tabObstacle(tb *tab) error {
-	switch {
-	case tb.gone:
-		return errTabClosed(tb.Ref)
-	case tb.HandedOver:
-		return errHandedOver(tb)
-	case tb.ReadOnly && (t.job.mutates || t.job.needs != model.MayUse):
-		return model.Fail(model.ReadOnly, "The person showed you tab %s for reading only. Ask them to share it, or open its address in a tab of your own.", tb.Ref)
-	default:
-		return tb.staysShared(tb.url)
-	}
 }
 
 // filmStep gives a recording that takes a frame for each action its frame.

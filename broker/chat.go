@@ -13,7 +13,8 @@ const (
 	fromAgent  = "agent"
 	fromStep   = "step"
 
-	maxMessageLength = 8000
+	// maxMessageLength is the side panel's own limit.
+	maxMessageLength = 10_000
 	maxUnreadByAgent = 50
 )
 
@@ -45,7 +46,9 @@ func (c *chat) step(text string) {
 // present reports whether the client has a session that could hear a message.
 func (c *client) present() bool {
 	for _, s := range c.sessions {
-		if s.connections > 0 || s.live() && s.Name == "" && c.Name != model.ShellClient {
+		// An agent that calls over HTTP has no connection, only its standing session.
+		standing := s.live() && s.Name == "" && c.Name != model.ShellClient
+		if s.connections > 0 || standing {
 			return true
 		}
 	}

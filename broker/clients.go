@@ -87,9 +87,21 @@ func (b *Broker) IssueToken(name string) (string, error) {
 	}
 	token := "tw_" + rand.Text()
 	row := store.Token{Digest: tokenDigest(token), Client: name}
-	return token, b.locked(func() error {
+	return try(b, func() (string, error) {
+		held := 0
+		for _, other := range b.tokens {
+			if other.Client == name {
+				held++
+			}
+		}
+		if held >= maxTokensByClient {
+			return "", model.Fail(model.BrokerBusy, "%s has %d tokens already. Use one of them, or revoke it to void them all.", name, held)
+		}
+		if err := b.save(row); err != nil {
+			return "", err
+		}
 		b.tokens[row.Digest] = row
-		return b.save(row)
+		return token, nil
 	})
 }
 

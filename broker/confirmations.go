@@ -7,7 +7,11 @@ import (
 
 	"tabwarden/broker/control"
 	"tabwarden/broker/model"
+	"tabwarden/broker/policy"
 )
+
+// maxReasonLength bounds an agent's own words in a pop-up.
+const maxReasonLength = 1000
 
 // question is something to ask the person.
 type question struct {
@@ -42,6 +46,18 @@ func choicesFor(kind control.ConfirmationKind) []control.Choice {
 }
 
 func refuses(choice control.Choice) bool { return choice == control.Deny || choice == control.Skip }
+
+// about begins a confirmation with who asks, and where. Locked.
+func (t *Ticket) about(kind control.ConfirmationKind, detail string) control.Confirmation {
+	c := control.Confirmation{Kind: kind, Client: t.session.Client, Detail: detail}
+	if t.profile != nil {
+		c.Profile = t.profile.Name
+	}
+	if t.tab != nil {
+		c.Tab, c.Site = t.tab.Ref, policy.Host(t.tab.url)
+	}
+	return c
+}
 
 // pose puts a question in front of the person, or joins the same one. Locked.
 func (b *Broker) pose(q question) (*confirmation, error) {

@@ -111,7 +111,7 @@ func TestCommandsOutsideTheAllowlistOrTheTabAreRejected(t *testing.T) {
 			model.CDPMethodUnsupported: {s.command("Page.crash", "{}"), s.command("", "{}")},
 			model.CDPMethodOutOfScope: {
 				s.command("Network.getAllCookies", "{}"), s.command("Target.createTarget", "{}"), s.command("Storage.getCookies", "{}"),
-				s.command("Page.createIsolatedWorld", `{"grantUniveralAccess":true}`), //nolint:misspell // the protocol's spelling
+				s.command("Page.createIsolatedWorld", `{"grantUniveralAccess":true}`),
 			},
 			model.URLNotAllowed: {
 				s.command("Page.navigate", `{"url":"file:///tmp/x"}`),

@@ -38,7 +38,8 @@ func (t *Ticket) plan(args contract.AllocateArgs) ([]slot, error) {
 	rank := func(p *profile) int {
 		if w := b.findWorkspace(s, p, ""); w != nil && w.Ending == "" {
 			return 0
-		} else if b.granted(s, p, model.MayUse) {
+		}
+		if b.granted(s, p, model.MayUse) {
 			return 1
 		}
 		return 2
@@ -126,7 +127,8 @@ func (t *Ticket) allocate(args contract.AllocateArgs) (contract.Facts, error) {
 		if facts, err = t.fillSlot(chosen); err != nil {
 			break
 		}
-		if resolved = append(resolved, facts); facts["workspace_result"] != "resumed" {
+		resolved = append(resolved, facts)
+		if facts["workspace_result"] != "resumed" {
 			created = append(created, facts["workspace"])
 		}
 	}
@@ -150,8 +152,13 @@ func (t *Ticket) fillSlot(chosen slot) (contract.Facts, error) {
 	}
 	facts := contract.Facts{
 		"endpoint_nickname": b.rowOf(p).Name, "ended_workspace": nil, "workspace_result": "resumed",
-		"allocation_source": map[bool]string{true: "designated", false: "assigned"}[chosen.designated],
-		"window_selection":  map[bool]string{true: "designated", false: "most_recently_focused"}[chosen.window != ""],
+		"allocation_source": "assigned", "window_selection": "most_recently_focused",
+	}
+	if chosen.designated {
+		facts["allocation_source"] = "designated"
+	}
+	if chosen.window != "" {
+		facts["window_selection"] = "designated"
 	}
 	var fresh bool
 	w, err := try(b, func() (*workspace, error) {
@@ -159,7 +166,8 @@ func (t *Ticket) fillSlot(chosen slot) (contract.Facts, error) {
 		if earlier != nil && earlier.Ending == "" {
 			return earlier, nil
 		}
-		if facts["workspace_result"] = "created"; earlier != nil && earlier.Ending == endedEmpty {
+		facts["workspace_result"] = "created"
+		if earlier != nil && earlier.Ending == endedEmpty {
 			facts["workspace_result"], facts["ended_workspace"] = "replaced_ended_workspace", b.workspaceObject(s, earlier)
 		}
 		win, err := b.eligibleWindow(p, chosen.window)
@@ -194,7 +202,8 @@ func (t *Ticket) openGrouped(w *workspace) (tb *tab, attempts int, err error) {
 			break
 		}
 		_, refused := errors.AsType[*browser.CDPError](err)
-		if attempts == maxTabAttempts || !refused && !errors.Is(err, browser.ErrNotSent) {
+		noTab := refused || errors.Is(err, browser.ErrNotSent)
+		if !noTab || attempts == maxTabAttempts {
 			return nil, attempts, err
 		}
 		time.Sleep(exitPoll)

@@ -9,14 +9,12 @@ import (
 // awaitClearance waits out stops, kills and outages, showing each as the ticket's pause. Then, under
 // the same hold of the lock that found the way clear, it runs proceed.
 func (t *Ticket) awaitClearance(proceed func() error) (err error) {
-	w := t.workspace
 	waitErr := t.b.waitUntil(t.ctx, func() bool {
 		if err = t.deadEnd(); err != nil {
 			return true
 		}
-		reason := t.holdReason()
-		t.setPause(reason)
-		if reason != "" || w.controls > 0 || w.profile.frozen > 0 || t.b.closing {
+		t.setPause(t.holdReason())
+		if !t.wayIsClear() {
 			return false
 		}
 		err = proceed()
@@ -26,6 +24,14 @@ func (t *Ticket) awaitClearance(proceed func() error) (err error) {
 		return context.Cause(t.ctx)
 	}
 	return err
+}
+
+// wayIsClear reports whether nothing holds the ticket back, and no control goes before it. Locked.
+func (t *Ticket) wayIsClear() bool {
+	if t.b.closing || t.tab != nil && t.tab.detaching > 0 {
+		return false
+	}
+	return t.holdReason() == "" && t.workspace.controls == 0 && t.profile.frozen == 0
 }
 
 // deadEnd returns why a broker tool's ticket can never go on, or nil. Locked.

@@ -79,22 +79,7 @@ func (t *Ticket) sendCommand(args contract.CommandArgs) (contract.Facts, error) 
 	if err != nil {
 		return nil, err
 	}
-	var before rawcdp.Position
-	var result json.RawMessage
-	for sent := t.row.Begun > 0 && !method.Repeatable; ; {
-		if sent {
-			result, err = t.learnOutcome()
-			break
-		}
-		result, before, err = t.dispatch(args, method)
-		cutOff := errors.Is(err, browser.ErrDisconnected) || errors.Is(err, browser.ErrDetached)
-		if begun := t.row.Begun > 0; errors.Is(err, browser.ErrNotSent) || cutOff && (method.Repeatable || !begun) {
-			t.b.update(func() { t.row.Begun = 0; logged(t.record()) })
-			time.Sleep(exitPoll / 10)
-		} else if sent = begun && !method.Repeatable && (cutOff || errors.Is(err, context.DeadlineExceeded)); !sent {
-			break
-		}
-	}
+	result, before, err := t.sendAtMostOnce(args, method)
 	if errors.Is(err, browser.ErrOutcomeUnknown) {
 		if err := t.awaitVerdict(args.Method); err != nil {
 			return contract.Facts{"effect_may_have_occurred": true}, err
@@ -105,6 +90,29 @@ func (t *Ticket) sendCommand(args contract.CommandArgs) (contract.Facts, error) 
 		return nil, browserProblem(err)
 	}
 	return t.commandFacts(args, rawcdp.WithoutCookies(args.Method, result), before)
+}
+
+// sendAtMostOnce dispatches a command until it is answered or may have had an effect, and then
+// looks its outcome up. before is the place in the tab's events at which it was sent.
+func (t *Ticket) sendAtMostOnce(args contract.CommandArgs, method rawcdp.Method) (result json.RawMessage, before rawcdp.Position, err error) {
+	mayHaveActed := func() bool { return t.row.Begun > 0 && !method.Repeatable }
+	for !mayHaveActed() {
+		result, before, err = t.dispatch(args, method)
+		cutOff := errors.Is(err, browser.ErrDisconnected) || errors.Is(err, browser.ErrDetached)
+		switch {
+		case errors.Is(err, browser.ErrNotSent), cutOff && !mayHaveActed():
+			t.b.update(func() {
+				t.row.Begun = 0
+				logged(t.record())
+			})
+			time.Sleep(retryPause)
+		case mayHaveActed() && (cutOff || errors.Is(err, context.DeadlineExceeded)):
+		default:
+			return result, before, err
+		}
+	}
+	result, err = t.learnOutcome()
+	return result, before, err
 }
 
 // dispatch rules on a command and sends it once.
@@ -125,16 +133,18 @@ func (t *Ticket) dispatch(args contract.CommandArgs, method rawcdp.Method) (resu
 	}
 	defer b.update(t.leavePage)
 	params, err := t.ruleOnCommand(h, args, method)
+	if err != nil && h.disconnected() {
+		err = browser.ErrNotSent
+	}
 	if err != nil {
-		select {
-		case <-h.conn.Done():
-			err = browser.ErrNotSent
-		default:
-		}
 		return nil, before, err
 	}
-	err = t.awaitClearance(func() error {
-		if t.tab.handle != h {
+	err = b.locked(func() error {
+		if err := t.deadEnd(); err != nil {
+			return err
+		}
+		// A ruling would not outlast a wait, in which the page may change.
+		if t.tab.handle != h || !t.wayIsClear() {
 			return browser.ErrNotSent
 		}
 		return t.markBegun()
@@ -165,7 +175,10 @@ func (t *Ticket) operation() string {
 func (t *Ticket) commandFacts(args contract.CommandArgs, result json.RawMessage, before rawcdp.Position) (contract.Facts, error) {
 	command := contract.Facts{
 		"workspace_ref": args.WorkspaceRef, "target": args.Target, "method": args.Method, "sessionId": contract.Text(args.SessionID),
-		"completion_basis": map[bool]string{true: "raw_result", false: "human_confirmed"}[result != nil], "result": result,
+		"completion_basis": "raw_result", "result": result,
+	}
+	if result == nil {
+		command["completion_basis"] = "human_confirmed"
 	}
 	facts := contract.Facts{"command": command}
 	if len(result) > maxResultBytes {

@@ -40,7 +40,10 @@ type viewer struct {
 }
 
 func (v viewer) broker() error {
-	condition := map[bool]string{false: "ready", true: "stopping"}[v.b.closing]
+	condition := "ready"
+	if v.b.closing {
+		condition = "stopping"
+	}
 	v.facts["broker"] = contract.Facts{"condition": condition, "observed_at": contract.Time(now())}
 	return nil
 }

@@ -122,7 +122,7 @@ func (t *Ticket) setKilled(killed bool, listName string) (contract.Facts, error)
 		if err := b.save(row); err != nil {
 			return nil, err
 		}
-		p.Profile = row
+		p.KilledByAgent = killed
 		endpoint := b.endpointObject(p)
 		endpoint.Frozen = p.frozen > 1
 		return contract.Facts{"endpoint": endpoint, listName: b.workspaceObjects(t.session, b.workspacesIn(p))}, nil
@@ -145,8 +145,8 @@ func (t *Ticket) mayTakeOver() error {
 	if t.profile.frozen > 0 {
 		return model.Fail(model.OwnershipFrozen, "A kill or resume of %s is under way. Try again when it has finished.", t.profile.Name)
 	}
-	// A paused client must not pass its work on to one that is not.
-	return cmp.Or(t.b.personHold(t.session, t.profile, t.workspace), t.b.personHold(t.workspace.owner, nil, nil))
+	// Neither may a paused session move to other work, nor a paused client pass its work on.
+	return cmp.Or(t.b.personHold(t.session, t.profile, t.workspace), t.b.pauseInAnyWorkspace(t.session), t.b.personHold(t.workspace.owner, nil, nil))
 }
 
 func (t *Ticket) takeOver(args contract.TakeOverArgs) (contract.Facts, error) {

@@ -104,14 +104,10 @@ func (b *Broker) readableTab(s *session, args contract.EventsArgs) (*tab, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case t.HandedOver:
-		return nil, errHandedOver(t)
 	case t.handle != nil && t.handle.pinned && !b.granted(s, w.profile, model.MayScript):
 		return nil, errGrantTaken(w.profile)
-	case !b.mayRead(s, w.profile, t.url):
-		return nil, errBlocked(t.url)
 	}
-	return t, t.staysShared(t.url)
+	return t, b.whyHidden(s, t)
 }
 
 func (b *Broker) recoveryEnvelope(s *session, t *tab, args contract.EventsArgs, gap rawcdp.Gap, fresh string) contract.Envelope {

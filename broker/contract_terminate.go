@@ -63,15 +63,14 @@ func (t *Ticket) drainWorkspace() (err error) {
 	waitErr := t.b.waitUntil(t.ctx, func() bool {
 		busy := false
 		for _, other := range t.b.tickets {
-			tool := other.row.Tool
-			if tool != contract.SendCommand && tool != contract.CreateTab && other.durable() ||
-				other.workspace != w && (other.tab == nil || other.tab.workspace != w) {
+			if !other.worksIn(w) {
 				continue
 			}
 			if other.pause == outcomeUnknown {
 				err = model.Fail(model.OutcomeUnknown, "The outcome of %s is unknown. Resolve it, then terminate again.", other.row.Ref)
 			}
-			if busy = true; other.row.Begun == 0 {
+			busy = true
+			if other.row.Begun == 0 {
 				other.cancel(ended)
 			}
 		}
@@ -81,6 +80,14 @@ func (t *Ticket) drainWorkspace() (err error) {
 		return context.Cause(t.ctx)
 	}
 	return err
+}
+
+// worksIn reports whether the ticket uses a workspace's tabs or adds one, unlike a control. Locked.
+func (t *Ticket) worksIn(w *workspace) bool {
+	if t.durable() {
+		return t.workspace == w && (t.row.Tool == contract.SendCommand || t.row.Tool == contract.CreateTab)
+	}
+	return t.tab != nil && t.tab.workspace == w
 }
 
 // archiveGroup marks the workspace's tab group as finished, and looks that the browser shows it so.
@@ -101,7 +108,8 @@ func (t *Ticket) archiveGroup() (title string, err error) {
 		}
 		return w.group()
 	})
-	if group.Title += " archive"; group.ID == "" || len(own) == 0 {
+	group.Title += " archive"
+	if group.ID == "" || len(own) == 0 {
 		return group.Title, nil
 	}
 	if group.ID, err = conn.GroupTabs(t.ctx, group, own...); err != nil {

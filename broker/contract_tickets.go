@@ -219,6 +219,9 @@ func (b *Broker) ownedWorkspace(s *session, ref string) (*workspace, error) {
 	case s.owns(w):
 		return w, nil
 	case w.owner.client == s.client && !w.owner.live():
+		if err := b.pauseInAnyWorkspace(s); err != nil {
+			return nil, err
+		}
 		return w, b.handTo(w, s)
 	}
 	return nil, model.Fail(model.WorkspaceNotOwned, "Another session holds workspace %s. Request your own, or take it over.", ref)

@@ -44,7 +44,7 @@ func (t *Ticket) learnOutcome() (json.RawMessage, error) {
 		if !errors.Is(err, browser.ErrDisconnected) && !errors.Is(err, browser.ErrNotSent) {
 			return nil, browser.ErrOutcomeUnknown
 		}
-		time.Sleep(exitPoll / 10)
+		time.Sleep(retryPause)
 	}
 }
 
@@ -87,9 +87,13 @@ func (t *Ticket) settleUnknown(happened bool, by string) (invalidated []string, 
 		return nil, model.Fail(model.ResolutionRaceLost, "Someone else settled %s first. Read its ticket.", t.row.Ref)
 	}
 	t.verdict, invalidated = &verdict{happened}, []string{}
+	choice := control.DidNot
+	if happened {
+		choice = control.Happened
+	}
 	t.b.audit(store.Event{
 		Kind: eventApproval, Client: by, Profile: t.profile.Name, Detail: "settled the unknown outcome of " + t.row.Ref,
-		Outcome: string(map[bool]control.Choice{true: control.Happened, false: control.DidNot}[happened]),
+		Outcome: string(choice),
 	})
 	if happened || t.turn == nil {
 		return invalidated, nil

@@ -16,7 +16,10 @@ func keyOfGrant(g store.Grant) grantKey { return grantKey{g.Client, g.Profile, g
 
 // granted reports whether a session has a permission in a profile. Locked.
 func (b *Broker) granted(s *session, p *profile, needs model.Permission) bool {
-	if s.Client == model.ShellClient && b.shellIsPerson() || p.Creator == s.Client && needs != model.MayReadData {
+	switch {
+	case s.Client == model.ShellClient && b.shellIsPerson():
+		return true
+	case p.Creator == s.Client && needs != model.MayReadData:
 		return true
 	}
 	keys := []grantKey{{client: s.Client, profile: p.Ref}}
@@ -25,7 +28,7 @@ func (b *Broker) granted(s *session, p *profile, needs model.Permission) bool {
 	}
 	for _, key := range keys {
 		for _, grants := range []map[grantKey]store.Grant{b.grants, s.grants} {
-			if g, ok := grants[key]; ok && (needs == model.MayUse || needs == model.MayScript && g.Scripts || needs == model.MayReadData && g.Data) {
+			if g, ok := grants[key]; ok && includes(g, needs) {
 				return true
 			}
 		}
@@ -33,10 +36,33 @@ func (b *Broker) granted(s *session, p *profile, needs model.Permission) bool {
 	return false
 }
 
-// permitted reports whether the ticket has what it needs. A shared tab is its own grant. Locked.
+func includes(g store.Grant, needs model.Permission) bool {
+	switch needs {
+	case model.MayScript:
+		return g.Scripts
+	case model.MayReadData:
+		return g.Data
+	}
+	return true
+}
+
+// mayUseAnyProfile reports whether a session is more than a stranger here. Locked.
+func (b *Broker) mayUseAnyProfile(s *session) bool {
+	return len(b.profilesWhere(func(p *profile) bool { return b.granted(s, p, model.MayUse) })) > 0
+}
+
+// permitted reports whether the ticket has what it needs. Locked.
 func (t *Ticket) permitted() bool {
-	shared := t.tab != nil && !t.beyondTab && t.tab.SharedSite != "" && (t.tab.ReadOnly || !t.session.client.Remote)
-	return t.profile == nil || shared && t.job.needs == model.MayUse || t.b.granted(t.session, t.profile, t.job.needs)
+	return t.profile == nil || t.coveredBySharing() || t.b.granted(t.session, t.profile, t.job.needs)
+}
+
+// coveredBySharing reports whether the person's sharing of the ticket's tab is grant enough. Locked.
+func (t *Ticket) coveredBySharing() bool {
+	if t.tab == nil || t.tab.SharedSite == "" || t.beyondTab || t.job.needs != model.MayUse {
+		return false
+	}
+	// A shared tab is open to local agents only, but a read-only one was shown to this very client.
+	return t.tab.ReadOnly || !t.session.client.Remote
 }
 
 // authorize asks the person for the grant that the ticket lacks, if it lacks one.
@@ -73,14 +99,17 @@ func (b *Broker) grantQuestion(s *session, p *profile, needs model.Permission) *
 			Scripts: needs == model.MayScript, Data: needs == model.MayReadData,
 		},
 		why:   what + p.Name,
-		topic: fmt.Sprint("grant ", s.Ref, p.Ref, needs),
+		topic: fmt.Sprintln("grant", s.Ref, p.Ref, needs),
 		moot:  func() bool { return b.granted(s, p, needs) },
 		apply: func(answer control.Answer) error {
 			g := store.Grant{Client: s.Client, Profile: p.Ref}
 			if answer.WholeGroup && p.Group != "" {
 				g.Profile, g.Group = "", p.Group
 			}
-			grants := map[bool]map[grantKey]store.Grant{true: b.grants, false: s.grants}[answer.Choice == control.Always]
+			grants := s.grants
+			if answer.Choice == control.Always {
+				grants = b.grants
+			}
 			before := grants[keyOfGrant(g)]
 			g.Scripts = before.Scripts || answer.Scripts || needs == model.MayScript
 			g.Data = before.Data || answer.Data || needs == model.MayReadData

@@ -69,6 +69,16 @@ func (b *Broker) handleOf(t *tab) *handle {
 	return h
 }
 
+// disconnected reports whether the handle's connection has ended.
+func (h *handle) disconnected() bool {
+	select {
+	case <-h.conn.Done():
+		return true
+	default:
+		return false
+	}
+}
+
 // wake returns the handle of a tab that is about to be used, or nil, and puts off its rest. Locked.
 func (b *Broker) wake(t *tab) *handle {
 	h := b.handleOf(t)
@@ -90,9 +100,11 @@ func (b *Broker) followNavigation(t *tab, event browser.Event) {
 			url = frame.Get("url").String() + frame.Get("urlFragment").String()
 		}
 		b.update(func() {
-			if t.url = url; t.handle != nil {
+			t.url = url
+			if t.handle != nil {
 				t.handle.gateClear = time.Time{}
 			}
+			b.restIfShutOut(t)
 		})
 	}
 }
@@ -111,11 +123,7 @@ func (b *Broker) dropHandle(t *tab) {
 func (b *Broker) retire(t *tab) {
 	if h := t.handle; h != nil {
 		t.handle = nil
-		b.spawn(func(ctx context.Context) error {
-			defer h.close()
-			h.page().Rest(ctx)
-			return nil
-		})
+		b.detach(t, h, h.close)
 	}
 }
 
@@ -123,16 +131,25 @@ func (b *Broker) retire(t *tab) {
 func (b *Broker) rest(t *tab) {
 	if h := t.handle; h != nil && !h.resting {
 		h.resting, h.pinned, h.busy = true, false, false
-		b.spawn(func(ctx context.Context) error {
-			h.page().Rest(ctx)
-			return nil
-		})
+		b.detach(t, h, func() {})
 	}
 }
 
-// restIfKilled detaches from a killed profile's tab once no step runs in it. Locked.
-func (b *Broker) restIfKilled(t *tab) {
-	if t.profile.Killed && len(t.calls) == 0 {
+// detach ends an attachment in the background. Calls wait for that, or it would end theirs. Locked.
+func (b *Broker) detach(t *tab, h *handle, then func()) {
+	t.detaching++
+	b.spawn(func(ctx context.Context) error {
+		h.page().Rest(ctx)
+		then()
+		b.update(func() { t.detaching-- })
+		return nil
+	})
+}
+
+// restIfShutOut detaches, once no step runs in it, from a killed profile's tab or a shared one that
+// has left its site. Nothing that the person then does there reaches its logs or events. Locked.
+func (b *Broker) restIfShutOut(t *tab) {
+	if len(t.calls) == 0 && (t.profile.Killed || t.staysShared(t.url) != nil) {
 		b.rest(t)
 	}
 }

@@ -1,10 +1,12 @@
 package broker
 
 import (
+	"cmp"
 	"errors"
 
 	"tabwarden/broker/control"
 	"tabwarden/broker/model"
+	"tabwarden/broker/store"
 )
 
 // hold returns why a session's work in a profile and workspace must not go on, or nil. Either of
@@ -48,12 +50,17 @@ func (b *Broker) personHold(s *session, p *profile, w *workspace) error {
 
 // holdOnNewWork also refuses a session that would leave a paused workspace for a fresh one. Locked.
 func (b *Broker) holdOnNewWork(s *session, p *profile) error {
+	return cmp.Or(b.pauseInAnyWorkspace(s), b.hold(s, p, nil))
+}
+
+// pauseInAnyWorkspace fails if the person has paused a workspace of the session's. Locked.
+func (b *Broker) pauseInAnyWorkspace(s *session) error {
 	for _, w := range b.workspaces {
 		if w.Paused && w.Ending == "" && s.owns(w) {
 			return errPaused("workspace " + w.Ref)
 		}
 	}
-	return b.hold(s, p, nil)
+	return nil
 }
 
 func errPaused(what string) error {
@@ -67,14 +74,15 @@ func (b *Broker) SetPaused(scope control.Scope, paused bool) error {
 
 // setPaused takes hold even where it cannot be stored. Locked.
 func (b *Broker) setPaused(scope control.Scope, paused bool) error {
-	verb := map[bool]string{true: "paused ", false: "resumed "}[paused]
+	verb, flag := "resumed ", ""
+	if paused {
+		verb, flag = "paused ", flagSet
+	}
 	switch scope {
 	case control.Scope{}:
 		b.auditPerson("", verb+"everything")
-		value := map[bool]string{true: flagSet}[paused]
-		err := b.set(pausedSetting, value)
-		b.settings[pausedSetting] = value
-		return err
+		b.settings[pausedSetting] = flag
+		return b.save(store.Setting{Name: pausedSetting, Value: flag})
 	case control.Scope{Workspace: scope.Workspace}:
 		w, err := b.activeWorkspace(scope.Workspace)
 		if err != nil {
@@ -82,6 +90,7 @@ func (b *Broker) setPaused(scope control.Scope, paused bool) error {
 		}
 		w.Paused, w.Stopped = paused, w.Stopped && paused
 		b.auditPerson(w.profile.Name, verb+"workspace "+w.Ref)
+		b.endIfEmpty(w)
 		return b.saveWorkspace(w)
 	case control.Scope{Client: scope.Client}:
 		c, err := b.knownClient(scope.Client)
@@ -122,7 +131,7 @@ func (b *Broker) Kill(name string) error {
 		p.Killed = true
 		b.auditPerson(p.Name, "killed automation")
 		for _, t := range p.tabs {
-			b.restIfKilled(t)
+			b.restIfShutOut(t)
 		}
 		return b.save(p.Profile)
 	})

@@ -16,12 +16,11 @@ type host struct {
 }
 
 func (h host) ReserveRefs(next int) {
-	_ = h.b.locked(func() error {
+	h.b.quietly(func() {
 		if next > h.tab.NextRef && !h.tab.gone {
 			h.tab.NextRef = next
 			logged(h.b.store.Put(h.tab.Tab))
 		}
-		return nil
 	})
 }
 
@@ -36,19 +35,15 @@ func (h host) GuardsDocuments() bool {
 func (h host) AdmitDocument(ctx context.Context, url string) error {
 	var s *session
 	var ticket *Ticket
-	_ = h.b.locked(func() error {
-		t := h.tab
-		if len(t.calls) > 0 {
-			ticket = t.calls[0]
-		}
+	h.b.quietly(func() {
 		// The rules are for agents: between their calls, a shared tab goes where the person takes it.
-		if t.workspace != nil && !t.HandedOver && (t.SharedSite == "" || ticket != nil || t.working) {
+		t := h.tab
+		switch personSteers := t.HandedOver || t.SharedSite != "" && !t.working; {
+		case len(t.calls) > 0:
+			ticket, s = t.calls[0], t.calls[0].session
+		case t.workspace != nil && !personSteers:
 			s = t.workspace.owner
 		}
-		if ticket != nil {
-			s = ticket.session
-		}
-		return nil
 	})
 	if s == nil {
 		return nil
@@ -75,14 +70,27 @@ func (h host) CreateFile(name string) (*os.File, error) {
 }
 
 func (h host) KeepDownload(path, saveAs string) (string, error) {
-	if saveAs == "" || strings.HasSuffix(filepath.ToSlash(saveAs), "/") {
-		saveAs += "{name}"
-	}
-	kept, err := h.b.openFolders().MoveIn(path, h.fillIn(saveAs, filepath.Base(path)))
+	kept, err := h.b.openFolders().MoveIn(path, h.downloadName(saveAs, filepath.Base(path)))
 	if err == nil {
 		h.b.update(func() { h.b.auditTab(h.tab, eventFile, "downloaded "+kept) })
 	}
 	return kept, err
+}
+
+// downloadName is where a download goes. Without a file name, saveAs names its folder.
+func (h host) downloadName(saveAs, name string) string {
+	if saveAs == "" || strings.HasSuffix(filepath.ToSlash(saveAs), "/") {
+		saveAs += "{name}"
+	}
+	return h.fillIn(saveAs, name)
+}
+
+// checkSaveAs refuses, before anything has had its effect, a name under which nothing could be saved.
+func (h host) checkSaveAs(saveAs string) error {
+	if saveAs == "" {
+		return nil
+	}
+	return h.b.openFolders().CheckNew(h.downloadName(saveAs, "file"))
 }
 
 func (h host) fillIn(saveAs, name string) string {

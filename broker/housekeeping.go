@@ -17,13 +17,14 @@ const (
 func (b *Broker) keepHouse() {
 	pruned := int64(-1)
 	for ticks := 0; ; ticks++ {
-		b.mu.Lock()
-		b.ageSessions()
-		b.ageTabs()
-		lastEvent := b.lastEvent
-		b.unlock()
+		lastEvent := get(b, func() int64 {
+			b.ageSessions()
+			b.ageTabs()
+			b.seekLostBrowsers()
+			return b.lastEvent
+		})
 		if ticks%int(pruneEvery/tick) == 1 {
-			_ = b.locked(b.forgetOld)
+			b.quietly(b.forgetOld)
 			// An idle broker looks once an hour for rows that are past their age.
 			if lastEvent != pruned || ticks%int(time.Hour/tick) == 1 {
 				pruned = lastEvent
@@ -53,35 +54,53 @@ func (b *Broker) ageSessions() {
 	}
 }
 
-// ageTabs detaches from idle tabs, closes long-lapsed ones and looks for their lost browsers. Locked.
+// ageTabs detaches from idle tabs, and lets go of lapsed ones that are past their bounds. Locked.
 func (b *Broker) ageTabs() {
-	lost := map[*profile]bool{}
+	lapsed := map[*client][]*tab{}
 	for _, t := range b.tabs {
-		if t.profile.conn == nil && t.profile.Kind != model.Personal && t.profile.transition == "" {
-			lost[t.profile] = true
-		}
 		if len(t.calls) > 0 {
 			continue
 		}
-		idle, lapsed := time.Since(t.lastUsed), t.holder() == ""
-		if t.working && idle > workingFor {
-			t.working = false
-			b.notify()
+		b.restIfIdle(t)
+		if w := t.workspace; w != nil && !w.owner.live() {
+			lapsed[w.owner.client] = append(lapsed[w.owner.client], t)
 		}
-		if t.handle != nil && idle > restAfter && (lapsed || !t.handle.pinned && !t.handle.busy) {
-			b.rest(t)
-		}
-		if w := t.workspace; w != nil && lapsed && now()-w.owner.LapsedAt > lapsedLife.Milliseconds() {
-			if t.Activated || t.SharedSite != "" {
+	}
+	for _, tabs := range lapsed {
+		slices.SortFunc(tabs, func(a, b *tab) int { return compareRefs(b.Ref, a.Ref) })
+		for newer, t := range tabs {
+			switch {
+			case newer < maxLapsedTabs && !t.workspace.owner.longLapsed():
+			case t.Activated || t.SharedSite != "":
 				b.release(t)
-			} else {
+			default:
 				b.closeSoon(t)
 			}
 		}
 	}
-	for p := range lost {
+}
+
+// restIfIdle takes the marks of work off a tab that no call has used for a while. Locked.
+func (b *Broker) restIfIdle(t *tab) {
+	idle := time.Since(t.lastUsed)
+	if t.working && idle > workingFor {
+		t.working = false
+		b.notify()
+	}
+	if t.handle == nil || idle <= restAfter {
+		return
+	}
+	if needed := t.holder() != "" && (t.handle.pinned || t.handle.busy); !needed {
+		b.rest(t)
+	}
+}
+
+// seekLostBrowsers looks for the disconnected browsers in which we still have tabs. Locked.
+func (b *Broker) seekLostBrowsers() {
+	for _, p := range b.profiles {
+		lost := p.conn == nil && len(p.tabs) > 0 && p.Kind != model.Personal && p.transition == ""
 		// Past the grace, only a call or a waiting ticket is worth another try.
-		if time.Since(p.lostAt) < reconnectGrace || p.queued > 0 {
+		if lost && (time.Since(p.lostAt) < reconnectGrace || p.queued > 0) {
 			b.spawn(func(ctx context.Context) error {
 				b.rejoin(ctx, p)
 				return nil
@@ -91,7 +110,7 @@ func (b *Broker) ageTabs() {
 }
 
 // forgetOld deletes ended workspaces and lapsed sessions that are past their bounds. Locked.
-func (b *Broker) forgetOld() error {
+func (b *Broker) forgetOld() {
 	oldest := now() - lapsedLife.Milliseconds()
 	inUse := map[*session]bool{}
 	for _, t := range b.tickets {
@@ -99,6 +118,10 @@ func (b *Broker) forgetOld() error {
 	}
 	ended := 0
 	for _, w := range slices.Backward(inRefOrder(b.workspaces)) {
+		if w.Paused && w.owner.longLapsed() {
+			w.Paused = len(w.tabs) > 0
+			b.endIfEmpty(w)
+		}
 		if w.Ending != "" {
 			if ended++; ended > maxEndedWorkspaces || w.UpdatedAt < oldest {
 				delete(b.workspaces, w.Ref)
@@ -113,11 +136,10 @@ func (b *Broker) forgetOld() error {
 		if s.live() || inUse[s] {
 			continue
 		}
-		if lapsed++; lapsed > maxLapsedSessions || s.LapsedAt < oldest {
+		if lapsed++; lapsed > maxLapsedSessions || s.longLapsed() {
 			delete(b.sessions, s.Ref)
 			delete(s.client.sessions, s.Name)
 			logged(b.erase(s.Session))
 		}
 	}
-	return nil
 }

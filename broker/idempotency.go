@@ -31,6 +31,10 @@ func (t *Ticket) claimKey() (earlier *Ticket, err error) {
 		return nil, model.Fail(model.IdempotencyConflict, "The key %q was used with other arguments. Repeat those exactly, or use a new key.", t.job.key)
 	case t.job.reruns && b.tickets[row.Ref] == nil:
 		return nil, nil
+	case t.job.tool == eachTool && row.Begun == 0 && row.Outcome == string(model.Interrupted):
+		// A new key would repeat the profiles that are done, so those that a restart left out go on under this one.
+		t.row.Key, t.row.Digest = t.job.key, digest
+		return nil, b.erase(*row)
 	}
 	return b.ticketOf(t.session, *row), nil
 }

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -62,11 +63,7 @@ func (t *Ticket) visit(work pageWork) (reply Reply, lost bool, err error) {
 		defer cancel()
 		_ = t.b.waitUntil(ctx, func() bool { return t.tab.opened >= opened+result.OpenedTabs })
 	}
-	select {
-	case <-h.conn.Done():
-		lost = err != nil
-	default:
-	}
+	lost = err != nil && h.disconnected()
 	news := h.page().TakeNews()
 	if recorder := h.extraInUse.Load(); recorder != nil {
 		if t.job.event == eventOpen || t.job.steps > 0 {
@@ -79,28 +76,38 @@ func (t *Ticket) visit(work pageWork) (reply Reply, lost bool, err error) {
 
 // enterPage waits for the browser, applies the rules and marks the tab as in use.
 func (t *Ticket) enterPage() (h *handle, opened int, err error) {
-	b, tb := t.b, t.tab
 	for h == nil && err == nil {
-		_, err = b.reach(t.ctx, t.profile)
-		url, obstacle := try(b, func() (string, error) { return tb.url, t.obstacle() })
-		if obstacle != nil {
-			return nil, 0, obstacle
+		if err := t.ruleOnPage(); err != nil {
+			return nil, 0, err
 		}
-		// Leaving a page needs no permission for that page.
-		if err == nil && t.job.url == "" {
-			err = b.admitSite(t.ctx, t, t.session, t.profile, url)
-		}
-		if err == nil {
-			err = b.locked(func() error {
-				if err := t.obstacle(); err != nil {
-					return err
-				}
-				h, opened = t.use(), tb.opened
-				return nil
-			})
-		}
+		waitErr := t.b.waitUntil(t.ctx, func() bool {
+			if err = t.obstacle(); err != nil {
+				return true
+			}
+			if t.tab.detaching > 0 {
+				return false
+			}
+			h, opened = t.use(), t.tab.opened
+			return true
+		})
+		err = cmp.Or(err, waitErr)
 	}
 	return h, opened, err
+}
+
+// ruleOnPage waits for the browser, and applies the site rules to what the tab shows.
+func (t *Ticket) ruleOnPage() error {
+	b, tb := t.b, t.tab
+	conn, unreachable := b.reach(t.ctx, t.profile)
+	if unreachable == nil && get(b, func() bool { return tb.ReadOnly && tb.handle == nil }) {
+		// The person may have gone elsewhere since they chose to show it.
+		_, unreachable = b.refresh(t.ctx, conn, t.profile)
+	}
+	url, obstacle := try(b, func() (string, error) { return tb.url, t.obstacle() })
+	if err := cmp.Or(obstacle, unreachable); err != nil || t.navigating {
+		return err
+	}
+	return b.admitSite(t.ctx, t, t.session, t.profile, url)
 }
 
 // use marks the ticket as being in its tab's page, unless the connection has just gone. Locked.
@@ -119,7 +126,7 @@ func (t *Ticket) leavePage() {
 	tb := t.tab
 	tb.calls = slices.DeleteFunc(tb.calls, func(other *Ticket) bool { return other == t })
 	tb.lastUsed = time.Now()
-	t.b.restIfKilled(tb)
+	t.b.restIfShutOut(tb)
 }
 
 // replyFrom words a page's result, and withholds it if the tab has gone where the agent may not look. Locked.
@@ -132,12 +139,12 @@ func (t *Ticket) replyFrom(result page.Result, news []string, err error) Reply {
 	if err == nil {
 		logged(b.set(firstActionSetting, flagSet))
 	}
-	if b.maySee(t.session, tb) {
+	if hidden := b.whyHidden(t.session, tb); hidden == nil {
 		reply.Body, reply.Image, reply.News = result.Body, result.Image, append(news, tb.news...)
 		tb.news = nil
 	} else if err == nil {
-		reply.Problem = model.Fail(model.SiteBlocked, "The call ran, but tab %s is now on a page that the person has not opened to you. "+
-			"Do not repeat it; go on in another tab, or ask them.", tb.Ref)
+		why := model.AsProblem(hidden)
+		reply.Problem = model.Fail(why.Code, "The call ran, so do not repeat it, but you may not see the page now. %s", why.Message)
 	}
 	return reply
 }

@@ -3,11 +3,9 @@ package broker
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"time"
 
 	"tabwarden/broker/browser"
-	"tabwarden/broker/browser/direct"
 	"tabwarden/broker/model"
 	"tabwarden/broker/store"
 )
@@ -43,26 +41,25 @@ func (b *Broker) start(ctx context.Context, p *profile) (launched bool, err erro
 // stop closes a profile's browser cleanly. check, which runs under the lock, may still refuse.
 func (b *Broker) stop(ctx context.Context, p *profile, check func() error) error {
 	return b.transit(ctx, p, model.Stopping, func(ctx context.Context, row store.Profile) error {
-		err := b.locked(check)
-		if err == nil {
-			b.ungroupAll(ctx, p)
+		if row.Kind != model.Managed && row.Kind != model.AdsPower {
+			return model.Fail(model.ProfileForbidden, "Tabwarden did not start %s, so it does not stop it. The person can close that browser.", row.Name)
 		}
-		switch {
-		case err != nil:
-		case row.Kind == model.Managed:
-			err = b.launcher.Stop(ctx, row.Locator)
-		case row.Kind == model.AdsPower:
-			err = b.stopAdsPower(ctx, row.Locator)
-		default:
-			err = model.Fail(model.ProfileForbidden, "Tabwarden did not start %s, so it does not stop it. The person can close that browser.", row.Name)
+		if err := b.locked(check); err != nil {
+			return err
 		}
-		if err == nil {
-			b.update(func() {
-				b.disconnect(p)
-				b.dropTabs(p)
-			})
+		b.ungroupAll(ctx, p)
+		closeBrowser := b.launcher.Stop
+		if row.Kind == model.AdsPower {
+			closeBrowser = b.stopAdsPower
 		}
-		return err
+		if err := closeBrowser(ctx, row.Locator); err != nil {
+			return err
+		}
+		b.update(func() {
+			b.disconnect(p)
+			b.dropTabs(p)
+		})
+		return nil
 	})
 }
 
@@ -71,7 +68,7 @@ func (b *Broker) ungroupAll(ctx context.Context, p *profile) {
 	var own []browser.TabID
 	conn := get(b, func() browser.Browser {
 		for id, t := range p.tabs {
-			if t.SharedSite == "" && p.Kind == model.Managed {
+			if t.SharedSite == "" {
 				own = append(own, id)
 			}
 		}
@@ -120,14 +117,17 @@ func (b *Broker) transit(ctx context.Context, p *profile, state model.ProfileSta
 }
 
 func (b *Broker) takeLaunchSlot(ctx context.Context) error {
-	defer b.update(func() { b.waitingLaunch-- })
 	err := b.locked(func() error {
-		defer func() { b.waitingLaunch++ }()
-		return b.roomToLaunch()
+		err := b.roomToLaunch()
+		if err == nil {
+			b.waitingLaunch++
+		}
+		return err
 	})
 	if err != nil {
 		return err
 	}
+	defer b.update(func() { b.waitingLaunch-- })
 	return acquire(ctx, b.launches)
 }
 
@@ -174,87 +174,4 @@ func (b *Broker) startManaged(ctx context.Context, p *profile, launch bool) erro
 		}
 	}
 	return err
-}
-
-// dial connects to a profile's debugging endpoint. Without a URL it looks for a running Chrome.
-func (b *Broker) dial(ctx context.Context, p *profile, url string) (err error) {
-	if url == "" {
-		if url, err = direct.Discover(); err != nil {
-			return err
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, choreTimeout)
-	defer cancel()
-	conn, err := direct.Dial(ctx, url)
-	if err != nil {
-		return err
-	}
-	return b.bind(ctx, p, conn)
-}
-
-// reach returns a profile's connection, waiting out a sleeping extension or a restart of ours.
-func (b *Broker) reach(ctx context.Context, p *profile) (browser.Browser, error) {
-	for wait := time.Duration(0); ; wait = exitPoll {
-		if conn := b.awaitConn(ctx, p, wait); conn != nil {
-			return conn, nil
-		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		mayReturn := b.rejoin(ctx, p)
-		err := b.locked(func() error {
-			if p.conn != nil || mayReturn && time.Since(p.lostAt) < reconnectGrace {
-				return nil
-			}
-			return model.Fail(model.EndpointUnavailable, "The browser of %s is not connected. "+
-				"Call browser_open to start it again; a personal one the person must open.", p.Name)
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
-// rejoin dials a disconnected profile that cannot dial us, and drops the tabs of one that has
-// closed. It reports whether the browser may still be there.
-func (b *Broker) rejoin(ctx context.Context, p *profile) bool {
-	select {
-	case p.busy <- struct{}{}:
-		defer func() { <-p.busy }()
-	default:
-		return true
-	}
-	row := b.rowOf(p)
-	switch {
-	case b.connOf(p) != nil || row.Kind == model.Personal:
-		return true
-	case row.Kind == model.Attached:
-		return b.dial(ctx, p, row.Locator) == nil
-	case row.Kind == model.AdsPower:
-		if err := b.rejoinAdsPower(ctx, p); !errors.Is(err, errNotOpen) {
-			return err == nil
-		}
-	case b.launcher.Running(row.Locator):
-		return true
-	}
-	b.update(func() { b.dropTabs(p) })
-	return false
-}
-
-func (b *Broker) awaitConn(ctx context.Context, p *profile, limit time.Duration) (conn browser.Browser) {
-	if conn = b.connOf(p); conn != nil || limit == 0 {
-		return conn
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	_ = b.waitUntil(ctx, func() bool { conn = p.conn; return conn != nil })
-	return conn
-}
-
-func (b *Broker) connOf(p *profile) browser.Browser {
-	return get(b, func() browser.Browser { return p.conn })
-}
-
-func (b *Broker) rowOf(p *profile) store.Profile {
-	return get(b, func() store.Profile { return p.Profile })
 }

@@ -38,7 +38,10 @@ func (b *Broker) visible(s *session, t *tab) bool {
 	if t.workspace != nil && t.workspace.owner.client == s.client {
 		return true
 	}
-	return t.SharedSite != "" && !t.ReadOnly && (!s.client.Remote || b.granted(s, t.profile, model.MayUse))
+	if !t.offered() {
+		return false
+	}
+	return !s.client.Remote || b.granted(s, t.profile, model.MayUse)
 }
 
 // move puts a tab into another workspace, or into none. Locked.
@@ -58,7 +61,7 @@ func (b *Broker) move(t *tab, to *workspace) {
 
 // release ends a lease. A shared tab stays shared; any other is the person's from now on. Locked.
 func (b *Broker) release(t *tab) {
-	if t.SharedSite == "" || t.ReadOnly {
+	if !t.offered() {
 		b.giveUp(t)
 		return
 	}
@@ -85,9 +88,10 @@ func (b *Broker) share(p *profile, info browser.TabInfo) {
 // showTo lets a session read one of the person's tabs, on the site that it shows now. Locked.
 func (b *Broker) showTo(s *session, p *profile, info browser.TabInfo) (*tab, error) {
 	site := policy.Site(info.URL)
-	if t := p.tabs[info.ID]; t != nil && !b.visible(s, t) {
-		return nil, model.Fail(model.TabHeld, "Another agent holds the tab that the person is on. Ask them for its address instead.")
-	} else if t != nil {
+	if t := p.tabs[info.ID]; t != nil {
+		if !b.visible(s, t) {
+			return nil, model.Fail(model.TabHeld, "Another agent holds the tab that the person is on. Ask them for its address instead.")
+		}
 		if t.ReadOnly && site != "" && s.owns(t.workspace) {
 			t.SharedSite, t.url = site, info.URL
 			b.note(t.Tab)

@@ -9,6 +9,9 @@ const (
 	maxLaunches         = 3
 	maxWaitingLaunches  = 32
 	maxTabsPerSession   = 200
+	maxLapsedTabs       = 200
+	maxSessionsByClient = 20_000
+	maxTokensByClient   = 1000
 	maxClients          = 1000
 	maxProfilesByClient = 1000
 	maxAskedByClient    = 250
@@ -33,8 +36,12 @@ const (
 	answerTimeout = 10 * time.Minute
 	// reconnectGrace is longer than the 30 s alarm that wakes a sleeping extension.
 	reconnectGrace = 35 * time.Second
+	// returnWait is how long we wait for an extension where we can do without it.
+	returnWait     = 5 * time.Second
 	launchTimeout  = 2 * time.Minute
 	commandTimeout = 2 * time.Minute
 	choreTimeout   = 30 * time.Second
-	closeGrace     = 2 * time.Second
+	// retryPause lets a broken connection be noticed before the next try.
+	retryPause = 20 * time.Millisecond
+	closeGrace = 2 * time.Second
 )

@@ -46,7 +46,8 @@ func (b *Broker) ResumeLoosens(scope control.Scope) string {
 func (b *Broker) AnswerLoosens(answer control.Answer) string {
 	return get(b, func() string {
 		c, err := b.confirmationFor(answer)
-		if err != nil || answer.Choice == control.Deny {
+		// Even skipping a handover lets the agent back into the tab.
+		if err != nil || refuses(answer.Choice) && c.Kind != control.AskHandover {
 			return ""
 		}
 		change := fmt.Sprintf("answer %q to %s about %s", answer.Choice, c.Client, c.why)
@@ -70,7 +71,8 @@ func (b *Broker) GrantLoosens(g control.Grant) string {
 	return get(b, func() string {
 		row, err := b.grantRow(g)
 		before, had := b.grants[keyOfGrant(row)]
-		if err == nil && had && (before.Scripts || !g.Scripts) && (before.Data || !g.Data) {
+		widens := g.Scripts && !before.Scripts || g.Data && !before.Data
+		if err == nil && had && !widens {
 			return ""
 		}
 		return describeGrant(g)
@@ -80,18 +82,23 @@ func (b *Broker) GrantLoosens(g control.Grant) string {
 // RuleLoosens describes any rule but a block, or an ask that overrides no block.
 func (b *Broker) RuleLoosens(rule control.Rule) string {
 	site, _ := policy.RuleSite(rule.Site)
-	tightens := rule.Verdict == control.Block || rule.Verdict == control.Ask && get(b, func() bool {
-		for key, verdict := range b.rules {
-			if verdict == control.Block && policy.Covers(key.site, site) {
-				return false
-			}
-		}
-		return true
-	})
-	if tightens {
+	switch {
+	case rule.Verdict == control.Block:
+		return ""
+	case rule.Verdict == control.Ask && !get(b, func() bool { return b.blockedAnywhere(site) }):
 		return ""
 	}
 	return fmt.Sprintf("set %s to %s in %s", site, rule.Verdict, cmp.Or(rule.Profile, "every profile"))
+}
+
+// blockedAnywhere reports whether any profile's rules block a site. Locked.
+func (b *Broker) blockedAnywhere(site string) bool {
+	for key, verdict := range b.rules {
+		if verdict == control.Block && policy.Covers(key.site, site) {
+			return true
+		}
+	}
+	return false
 }
 
 // RuleRemovalLoosens describes removing any rule but one that allows payments.

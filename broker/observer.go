@@ -15,11 +15,11 @@ type observer struct {
 }
 
 func (o observer) apply(change func(b *Broker, p *profile)) {
-	o.b.mu.Lock()
-	defer o.b.unlock()
-	if o.p.conn == o.conn {
-		change(o.b, o.p)
-	}
+	o.b.quietly(func() {
+		if o.p.conn == o.conn {
+			change(o.b, o.p)
+		}
+	})
 }
 
 func (o observer) TabOpened(info browser.TabInfo) {

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -27,7 +28,8 @@ func (b *Broker) stateOf(p *profile) control.Profile {
 // CreateProfile makes a profile for the person. A creator, if given, needs no grant for it.
 func (b *Broker) CreateProfile(ctx context.Context, request control.NewProfile, creator string) (control.Profile, error) {
 	p, err := try(b, func() (*profile, error) {
-		if err := errors.Join(checkName("profile", request.Name), checkGroup(request.Group), b.refuseTaken(request.Name, nil)); err != nil || request.AdsPower {
+		err := cmp.Or(checkName("profile", request.Name), checkGroup(request.Group), b.refuseTaken(request.Name, nil))
+		if err != nil || request.AdsPower {
 			return nil, err
 		}
 		return b.addManaged(request.Name, request.Group, creator)
@@ -52,7 +54,7 @@ func checkGroup(group string) error {
 // AttachProfile adds a browser with a debugging endpoint, if it can be reached.
 func (b *Broker) AttachProfile(ctx context.Context, request control.Attachment) (control.Profile, error) {
 	p, err := try(b, func() (*profile, error) {
-		if err := errors.Join(checkName("profile", request.Name), b.refuseTaken(request.Name, nil)); err != nil {
+		if err := cmp.Or(checkName("profile", request.Name), b.refuseTaken(request.Name, nil)); err != nil {
 			return nil, err
 		}
 		return b.addProfile(store.Profile{Kind: model.Attached, DisplayName: strings.TrimSpace(request.Name), Locator: request.URL})
@@ -76,7 +78,7 @@ func (b *Broker) LabelProfile(label control.Label) (control.Profile, error) {
 				return model.Fail(model.InvalidArgument, "AdsPower names and groups its own profiles. Change %s there.", p.DisplayName)
 			}
 			if label.Name != nil {
-				err = errors.Join(checkName("profile", *label.Name), b.refuseTaken(*label.Name, p))
+				err = cmp.Or(checkName("profile", *label.Name), b.refuseTaken(*label.Name, p))
 			}
 			if err == nil && label.Group != nil {
 				err = checkGroup(*label.Group)

@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"tabwarden/broker/control"
@@ -19,7 +20,12 @@ func (b *Broker) Probe(ctx context.Context) []control.Check {
 	if err == nil {
 		err = b.store.Delete(scratch)
 	}
-	checks := []control.Check{check("database", "a write went through", err)}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	checks := []control.Check{
+		check("broker", fmt.Sprintf("%d goroutines, %d MB of heap in use", runtime.NumGoroutine(), memory.HeapInuse>>20), nil),
+		check("database", "a write went through", err),
+	}
 	for _, p := range get(b, b.allProfiles) {
 		row, conn := b.rowOf(p), b.connOf(p)
 		if conn == nil && (row.Kind != model.Managed || !b.launcher.Running(row.Locator)) {

@@ -136,6 +136,10 @@ func (b *Broker) forgetProfile(p *profile) error {
 	}
 	b.disconnect(p)
 	b.dropTabs(p)
+	for _, w := range b.workspacesIn(p) {
+		w.Paused = false
+		b.endIfEmpty(w)
+	}
 	delete(b.profiles, p.Ref)
 	delete(b.profileNames, p.Name)
 	logged(b.dropGrants(func(g store.Grant) bool { return g.Profile == p.Ref }))

@@ -25,6 +25,9 @@ type session struct {
 
 func (s *session) live() bool { return s.LapsedAt == 0 }
 
+// longLapsed reports whether the time for which a lapsed session's things are kept is over.
+func (s *session) longLapsed() bool { return !s.live() && now()-s.LapsedAt > lapsedLife.Milliseconds() }
+
 // owns reports whether the session may act as a workspace's owner.
 func (s *session) owns(w *workspace) bool { return w != nil && w.owner.Lineage == s.Lineage }
 
@@ -56,13 +59,9 @@ func (b *Broker) enter(caller model.Caller) (*session, error) {
 	}
 	s := c.sessions[caller.Session]
 	if s == nil {
-		ref := b.newRef(sessionRef)
-		row := store.Session{Ref: ref, Client: c.Name, Name: caller.Session, Lineage: "l" + ref[1:]}
-		if parent := c.sessions[caller.Parent]; parent != nil && caller.Parent != "" {
-			row.Parent, row.Lineage = parent.Ref, parent.Lineage
+		if s, err = b.beginSession(c, caller); err != nil {
+			return nil, err
 		}
-		s = b.holdSession(c, row)
-		b.note(row)
 	}
 	// A sub-agent's call keeps its ancestors' leases alive too.
 	for member := s; member != nil; member = b.sessions[member.Parent] {
@@ -75,12 +74,26 @@ func (b *Broker) enter(caller model.Caller) (*session, error) {
 	return s, nil
 }
 
-// Connect keeps the caller's session alive until disconnect is called.
+// beginSession makes a session, in its parent's lineage if it has one. Locked.
+func (b *Broker) beginSession(c *client, caller model.Caller) (*session, error) {
+	if len(c.sessions) >= maxSessionsByClient {
+		return nil, model.Fail(model.BrokerBusy, "%s has %d sessions already. Use one of their names again.", c.Name, len(c.sessions))
+	}
+	ref := b.newRef(sessionRef)
+	row := store.Session{Ref: ref, Client: c.Name, Name: caller.Session, Lineage: "l" + ref[len(sessionRef):]}
+	if parent := c.sessions[caller.Parent]; parent != nil && caller.Parent != "" {
+		row.Parent, row.Lineage = parent.Ref, parent.Lineage
+	}
+	b.note(row)
+	return b.holdSession(c, row), nil
+}
+
+// Connect keeps the caller's session alive until disconnect is called. That is nil for a caller that
+// is refused, each of whose calls then fails with the reason.
 func (b *Broker) Connect(caller model.Caller) (disconnect func()) {
 	s, err := try(b, func() (*session, error) { return b.enter(caller) })
 	if err != nil {
-		// Each of its calls fails with the reason.
-		return func() {}
+		return nil
 	}
 	b.update(func() { s.connections++ })
 	return func() { b.update(func() { s.connections-- }) }
@@ -88,13 +101,12 @@ func (b *Broker) Connect(caller model.Caller) (disconnect func()) {
 
 // Introduce registers a client and the tool sets that it uses.
 func (b *Broker) Introduce(caller model.Caller, toolSets string) {
-	_ = b.locked(func() error {
+	b.quietly(func() {
 		c, err := b.clientNamed(caller.Client, caller.Remote)
 		if err == nil && c.ToolSets != toolSets {
 			c.ToolSets = toolSets
 			b.note(c.Client)
 		}
-		return err
 	})
 }
 

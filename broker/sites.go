@@ -2,7 +2,6 @@ package broker
 
 import (
 	"context"
-	"slices"
 
 	"tabwarden/broker/control"
 	"tabwarden/broker/model"
@@ -15,11 +14,14 @@ type ruleKey struct{ site, profile string }
 // ruleOn says whether a session may use a URL in a profile. For Ask it also returns what the
 // person would have to allow. Locked.
 func (b *Broker) ruleOn(s *session, p *profile, url string) (control.Verdict, store.Allowance) {
-	host := policy.Host(url)
-	switch {
-	case host == "" && policy.Local(url):
+	if policy.Local(url) {
 		return control.Block, store.Allowance{}
-	case host == "" || len(b.rules) == 0:
+	}
+	if len(b.rules) == 0 {
+		return control.Allow, store.Allowance{}
+	}
+	host := policy.Host(url)
+	if host == "" {
 		return control.Allow, store.Allowance{}
 	}
 	verdict, site := policy.Judge(host, p.Ref, func(site, profile string) (control.Verdict, bool) {
@@ -45,10 +47,21 @@ func (b *Broker) blocks(s *session, p *profile, url string) bool {
 	return verdict == control.Block
 }
 
-// maySee reports whether a session may know what a tab shows now. Locked.
-func (b *Broker) maySee(s *session, t *tab) bool {
-	return !t.HandedOver && t.staysShared(t.url) == nil && b.mayRead(s, t.profile, t.url)
+// whyHidden returns why a session may not know what a tab shows now, or nil. Locked.
+func (b *Broker) whyHidden(s *session, t *tab) error {
+	switch {
+	case t.HandedOver:
+		return errHandedOver(t)
+	case t.SharedSite == "" && !b.granted(s, t.profile, model.MayUse):
+		return errGrantTaken(t.profile)
+	case !b.mayRead(s, t.profile, t.url):
+		return errBlocked(t.url)
+	}
+	return t.staysShared(t.url)
 }
+
+// maySee reports whether a session may know what a tab shows now. Locked.
+func (b *Broker) maySee(s *session, t *tab) bool { return b.whyHidden(s, t) == nil }
 
 // ownerMaySee reports whether the session that holds a tab may look at it at this moment. Locked.
 func (b *Broker) ownerMaySee(t *tab) bool {
@@ -97,59 +110,4 @@ func (b *Broker) restricts(p *profile) bool {
 		}
 	}
 	return false
-}
-
-// ruleRow checks a rule as the person gives it. Locked.
-func (b *Broker) ruleRow(rule control.Rule) (row store.Rule, err error) {
-	row.Verdict = rule.Verdict
-	if row.Site, err = policy.RuleSite(rule.Site); err == nil {
-		row.Profile, err = b.refOf(rule.Profile)
-	}
-	return row, err
-}
-
-// SetRule adds or replaces a site rule. Earlier answers about that site no longer count.
-func (b *Broker) SetRule(rule control.Rule) error {
-	return b.locked(func() error {
-		row, err := b.ruleRow(rule)
-		if err != nil {
-			return err
-		}
-		if !slices.Contains([]control.Verdict{control.Allow, control.AllowPayments, control.Ask, control.Block}, rule.Verdict) {
-			return model.Fail(model.InvalidArgument, "%.40q is not a rule. Choose allow, allow-payments, ask or block.", rule.Verdict)
-		}
-		if err := b.save(row); err != nil {
-			return err
-		}
-		b.rules[ruleKey{row.Site, row.Profile}] = row.Verdict
-		return b.ruleChanged(row, "set "+row.Site+" to "+string(row.Verdict))
-	})
-}
-
-// RemoveRule deletes a site rule.
-func (b *Broker) RemoveRule(rule control.Rule) error {
-	return b.locked(func() error {
-		row, err := b.ruleRow(rule)
-		if err != nil {
-			return err
-		}
-		if _, ok := b.rules[ruleKey{row.Site, row.Profile}]; !ok {
-			return model.Fail(model.NotFound, "There is no such rule for %s. See tabwarden rules.", row.Site)
-		}
-		if err := b.erase(row); err != nil {
-			return err
-		}
-		delete(b.rules, ruleKey{row.Site, row.Profile})
-		return b.ruleChanged(row, "removed the rule for "+row.Site)
-	})
-}
-
-func (b *Broker) ruleChanged(row store.Rule, change string) error {
-	b.auditPerson(b.nameOf(row.Profile), change)
-	for _, t := range b.tabs {
-		b.rulesChanged(t)
-	}
-	return b.dropAllowances(func(a store.Allowance) bool {
-		return a.Kind == control.AskSite && policy.Covers(row.Site, a.Subject) && (row.Profile == "" || row.Profile == a.Profile)
-	})
 }

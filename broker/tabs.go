@@ -7,7 +7,6 @@ import (
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/model"
-	"tabwarden/broker/policy"
 	"tabwarden/broker/store"
 )
 
@@ -36,6 +35,8 @@ type tab struct {
 	gone bool
 
 	handle *handle
+	// detaching counts the attachments that are on their way out.
+	detaching int
 	// lane holds the mutations in order of arrival. The first one runs.
 	lane []*Ticket
 	// calls are the tickets that are in the page now.
@@ -55,6 +56,9 @@ func (t *tab) holder() string {
 	}
 	return t.workspace.owner.Client
 }
+
+// offered reports whether the person shared the tab for any agent to work in.
+func (t *tab) offered() bool { return t.SharedSite != "" && !t.ReadOnly }
 
 // tell leaves a line of news for the tab's next reply.
 func (t *tab) tell(line string) {
@@ -103,62 +107,6 @@ func (b *Broker) tabChanged(t *tab, info browser.TabInfo) {
 	b.closeIfBlocked(t)
 }
 
-// adoptChild takes a tab that one of ours opened into the same workspace or, if it has a window of
-// its own, into a child workspace. What the person opens stays theirs. Locked.
-func (b *Broker) adoptChild(p *profile, info browser.TabInfo) {
-	opener := p.tabs[info.Opener]
-	if opener == nil {
-		return
-	}
-	opener.opened++
-	b.notify()
-	w := opener.workspace
-	if w == nil || opener.ReadOnly || opener.HandedOver || b.hold(w.owner, p, w) != nil {
-		return
-	}
-	if opener.SharedSite != "" && (!opener.working || !b.granted(w.owner, p, model.MayUse)) {
-		return
-	}
-	if err := b.roomForTab(w.owner); err != nil {
-		opener.tell("the page opened a tab that you cannot use: " + err.Error())
-		return
-	}
-	source := sourceSameWindow
-	if info.Window != opener.window {
-		child, err := b.newWorkspace(w.owner, p, store.Workspace{Task: w.Task, Parent: w.Ref})
-		if err != nil {
-			logged(err)
-			return
-		}
-		w, source = child, sourceNewWindow
-	}
-	t := b.addTab(p, w, info, store.Tab{Source: source})
-	t.opener = opener
-	if b.closeIfBlocked(t) {
-		return
-	}
-	opener.tell("new " + b.header(w.owner, t))
-	if source == sourceSameWindow {
-		b.groupSoon(t)
-	}
-	// Attached at once, its dialogs can be answered and its redirects are ruled on.
-	h := b.wake(t)
-	b.spawn(func(ctx context.Context) error { return h.page().Prepare(ctx) })
-}
-
-// closeIfBlocked closes a pop-up that reached a blocked site before we could attach to it. Locked.
-func (b *Broker) closeIfBlocked(t *tab) bool {
-	if t.opener == nil || t.workspace == nil || t.HandedOver || policy.Host(t.url) == "" {
-		return false
-	}
-	if !b.blocks(t.workspace.owner, t.profile, t.url) {
-		return false
-	}
-	t.opener.tell("a pop-up was closed: " + errBlocked(t.url).Error())
-	b.closeSoon(t)
-	return true
-}
-
 // roomForTab fails if a session has all the tabs that it may. Locked.
 func (b *Broker) roomForTab(s *session) error {
 	held := 0
@@ -201,6 +149,11 @@ func (b *Broker) dropTab(t *tab) {
 		return
 	}
 	t.gone, t.opener = true, nil
+	for _, call := range t.calls {
+		if call.parked != "" {
+			call.cancel(errTabClosed(t.Ref))
+		}
+	}
 	b.dropHandle(t)
 	delete(b.tabs, t.Ref)
 	delete(t.profile.tabs, t.BrowserID)
@@ -233,7 +186,6 @@ func errTabClosed(ref string) error {
 
 // tabRow returns a tab's record as it is now, and whether the tab has gone.
 func (b *Broker) tabRow(t *tab) (row store.Tab, gone bool) {
-	b.mu.Lock()
-	defer b.unlock()
-	return t.Tab, t.gone
+	b.quietly(func() { row, gone = t.Tab, t.gone })
+	return row, gone
 }

@@ -58,6 +58,10 @@ type Ticket struct {
 	interrupt chan struct{}
 	// beyondTab is set if it needs the profile's grant even where its tab is shared.
 	beyondTab bool
+	// navigating is set while it leaves its tab's page, which needs no permission for that page.
+	navigating bool
+	// onPark, if set, is called each time that it begins to wait for the person. Locked.
+	onPark func()
 	// verdict settles a command whose outcome is unknown.
 	verdict *verdict
 	// cleanups run when it ends. Locked.
@@ -75,10 +79,16 @@ func (b *Broker) submit(caller model.Caller, j job) (*Ticket, error) {
 			return nil, err
 		}
 		t, repeated, err := b.admit(s, j)
-		if err == nil && !repeated {
+		switch {
+		case err != nil:
+			return nil, err
+		case repeated:
+			// If it waits for the person, this caller hears so at once too.
+			t.setPause(t.pause)
+		default:
 			t.begin()
 		}
-		return t, err
+		return t, nil
 	})
 }
 
@@ -119,7 +129,10 @@ func (t *Ticket) enter() error {
 		}
 	}
 	// What needs no lane has room to spare, since it may be the call that would drain a full queue.
-	room := map[bool]int{true: 2, false: 1}[t.turn == nil]
+	room := 1
+	if t.turn == nil {
+		room = 2
+	}
 	if len(b.tickets) >= room*maxQueued {
 		return errBusy(maxQueued)
 	}

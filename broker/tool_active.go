@@ -67,7 +67,7 @@ func (t *Ticket) findActive() (browser.TabInfo, error) {
 	}
 	inventory, err := conn.Inventory(t.ctx)
 	if info, ok := frontTab(inventory); ok || err != nil {
-		return info, err
+		return info, browserProblem(err)
 	}
 	return browser.TabInfo{}, model.Fail(model.TabNotFound, "The person has no tab in front. Ask them to open the page that they mean.")
 }
@@ -88,7 +88,8 @@ func (t *Ticket) activeTabQuestion(info browser.TabInfo) *question {
 	b, s := t.b, t.session
 	allowance := store.Allowance{Client: s.Client, Kind: control.AskActiveTab, Profile: t.profile.Ref}
 	tb := t.profile.tabs[info.ID]
-	if b.allowances[allowance] || policy.Host(info.URL) == "" || tb != nil && b.visible(s, tb) && tb.staysShared(info.URL) == nil {
+	shownAlready := tb != nil && b.visible(s, tb) && tb.staysShared(info.URL) == nil
+	if shownAlready || b.allowances[allowance] || policy.Host(info.URL) == "" {
 		return nil
 	}
 	q := &question{Confirmation: t.about(control.AskActiveTab, info.Title), why: "reading the tab that they are on"}

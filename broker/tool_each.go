@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
@@ -40,16 +39,15 @@ func (b *Broker) Each(caller model.Caller, args model.EachArgs) (*Ticket, error)
 			return b.hold(t.session, nil, nil)
 		},
 		run: func(t *Ticket) (Reply, error) {
-			parts := make([]eachPart, len(profiles))
-			var few errgroup.Group
-			few.SetLimit(eachAtOnce)
-			for i, p := range profiles {
-				few.Go(func() error {
-					parts[i] = t.startPart(caller, p, url, args)
-					return nil
-				})
+			places := make(chan struct{}, eachAtOnce)
+			var parts []eachPart
+			for _, p := range profiles {
+				ticket, err := b.submit(caller, b.partJob(p, url, args, places))
+				parts = append(parts, eachPart{p, ticket, err})
 			}
-			_ = few.Wait()
+			for _, part := range parts {
+				part.await(t.ctx)
+			}
 			return Reply{Body: get(b, func() string { return summarize(parts) })}, nil
 		},
 	})
@@ -90,31 +88,47 @@ type eachPart struct {
 	refusal error
 }
 
-// startPart runs the work in one profile until it ends or waits for the person.
-func (t *Ticket) startPart(caller model.Caller, p *profile, url string, args model.EachArgs) eachPart {
-	if t.ctx.Err() != nil {
-		return eachPart{p, nil, context.Cause(t.ctx)}
+// await returns when the part has ended or waits for the person.
+func (part eachPart) await(ctx context.Context) {
+	t := part.ticket
+	if t == nil {
+		return
 	}
+	if get(t.b, func() bool { return t.pause == "" }) {
+		t.settle(ctx, answerTimeout)
+	}
+	if ctx.Err() != nil {
+		t.Abandon()
+	}
+}
+
+// partJob is the work in one profile. places holds a value for each part that is at work.
+func (b *Broker) partJob(p *profile, url string, args model.EachArgs, places chan struct{}) job {
 	j := job{
 		tool: eachTool, event: eventAct, detail: strings.TrimSuffix("opened, "+verbs(args.Steps), ", "), url: url,
 		mutates: true, steps: len(args.Steps), args: args,
-		admit: func(part *Ticket) error {
-			part.bindProfile(p)
-			return t.b.hold(part.session, p, nil)
+		admit: func(t *Ticket) error {
+			t.bindProfile(p)
+			return b.hold(t.session, p, nil)
 		},
-		run: func(part *Ticket) (Reply, error) { return part.visitProfile(url, args) },
+		run: func(t *Ticket) (Reply, error) {
+			// Asking comes first, so that one answer for a whole group does not start all its browsers at once.
+			if err := t.askToVisit(url); err != nil {
+				return Reply{}, err
+			}
+			if err := acquire(t.ctx, places); err != nil {
+				return Reply{}, err
+			}
+			makeWay := sync.OnceFunc(func() { <-places })
+			defer makeWay()
+			b.quietly(func() { t.onPark = makeWay })
+			return t.visitProfile(url, args)
+		},
 	}
 	if args.IdempotencyKey != "" {
 		j.key = args.IdempotencyKey + "\n" + p.Ref
 	}
-	part, err := t.b.submit(caller, j)
-	if err == nil && get(t.b, func() bool { return part.pause == "" }) {
-		part.settle(t.ctx, answerTimeout)
-		if t.ctx.Err() != nil {
-			part.Abandon()
-		}
-	}
-	return eachPart{p, part, err}
+	return j
 }
 
 // visitProfile opens, acts and reads in the ticket's profile, and leaves it as it was.

@@ -1,16 +1,10 @@
 package broker
 
 import (
-	"context"
-	"os"
-	"slices"
-
 	"tabwarden/broker/browser"
 	"tabwarden/broker/extra"
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
-	"tabwarden/broker/policy"
-	"tabwarden/broker/store"
 )
 
 // ExtraCall is a checked call of one of the extra tools.
@@ -36,37 +30,15 @@ func (b *Broker) Extra(caller model.Caller, c ExtraCall) (*Ticket, error) {
 		h.call = call{Ticket: t}
 		return h.admit(c.Action)
 	}
-	j.run = func(t *Ticket) (reply Reply, err error) {
-		run := func() (string, error) {
-			if c.Mutates {
-				if err := h.Begin(0); err != nil {
-					return "", err
-				}
-			}
-			body, err := c.Run(t.ctx, h)
-			return body, browserProblem(err)
-		}
+	j.run = func(t *Ticket) (Reply, error) {
 		if t.tab != nil {
-			reply, err = t.inPage(func(*Ticket, *handle) (page.Result, error) {
-				defer h.noteBusy()
-				if err := h.reachTabs(); err != nil {
-					return page.Result{}, err
-				}
-				body, err := run()
-				return page.Result{Body: body}, err
-			})
-			if len(h.tabs) > 1 {
-				reply.Header = ""
-			}
-			return reply, err
+			return h.runInTabs(c.Action)
 		}
-		if t.profile != nil {
-			if err = h.reachProfile(); err != nil {
-				return Reply{}, err
-			}
+		if err := h.reachProfile(); err != nil {
+			return Reply{}, err
 		}
-		reply.Body, err = run()
-		return reply, err
+		body, err := h.run(c.Action)
+		return Reply{Body: body}, err
 	}
 	return b.submit(caller, j)
 }
@@ -103,13 +75,45 @@ func (h *extraHost) admit(action extra.Action) error {
 			return err
 		}
 		t.bindProfile(p)
-	} else if len(b.profilesWhere(func(p *profile) bool { return b.granted(t.session, p, model.MayUse) })) == 0 {
+	} else if !b.mayUseAnyProfile(t.session) {
 		return model.Fail(model.FileNotAllowed, "The exchange folder is for agents that may use a profile. Open a page first.")
 	}
 	return b.hold(t.session, t.profile, nil)
 }
 
+func (h *extraHost) run(action extra.Action) (string, error) {
+	if action.Mutates {
+		if err := h.Begin(0); err != nil {
+			return "", err
+		}
+	}
+	body, err := action.Run(h.ctx, h)
+	return body, browserProblem(err)
+}
+
+func (h *extraHost) runInTabs(action extra.Action) (Reply, error) {
+	reply, err := h.inPage(func(t *Ticket, first *handle) (result page.Result, err error) {
+		defer h.noteBusy()
+		err = h.reachTabs()
+		if err == nil && action.Permission == extra.RunScripts {
+			err = t.stopAtChallenge(first)
+		}
+		if err == nil {
+			result.Body, err = h.run(action)
+		}
+		return result, err
+	})
+	if len(h.tabs) > 1 {
+		reply.Header = ""
+	}
+	return reply, err
+}
+
+// reachProfile connects to the call's profile, if it has one.
 func (h *extraHost) reachProfile() (err error) {
+	if h.profile == nil {
+		return nil
+	}
 	if err := h.authorize(); err != nil {
 		return err
 	}
@@ -150,86 +154,4 @@ func (h *extraHost) noteBusy() {
 			h.b.update(func() { handle.busy = busy })
 		}
 	}
-}
-
-func (h *extraHost) Browser() browser.Browser { return h.conn }
-
-func (h *extraHost) Tab(ref string) *extra.Tab { return h.handles[ref].extra() }
-
-func (h *extraHost) OwnTabs() (tabs []*extra.Tab) {
-	handles := get(h.b, func() (handles []*handle) {
-		for _, tb := range inRefOrder(h.b.tabs) {
-			if tb.profile == h.profile && tb.SharedSite == "" && h.obstacleIn(tb) == nil {
-				handles = append(handles, h.b.wake(tb))
-			}
-		}
-		return handles
-	})
-	for _, handle := range slices.DeleteFunc(handles, func(handle *handle) bool { return handle == nil }) {
-		tabs = append(tabs, handle.extra())
-	}
-	return tabs
-}
-
-func (h *extraHost) Adopt(_ context.Context, info browser.TabInfo) (*extra.Tab, error) {
-	b := h.b
-	handle, err := try(b, func() (*handle, error) {
-		tb := h.profile.tabs[info.ID]
-		if tb == nil {
-			w, err := h.workspaceForAdopted(info)
-			if err != nil {
-				b.spawn(func(ctx context.Context) error { return h.conn.CloseTabs(ctx, info.ID) })
-				return nil, err
-			}
-			if tb = b.addTab(h.profile, w, info, store.Tab{Source: sourceCreated}); w.Parent == "" {
-				b.groupSoon(tb)
-			}
-		}
-		if handle := b.wake(tb); handle != nil {
-			return handle, nil
-		}
-		return nil, browserProblem(browser.ErrDisconnected)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return handle.extra(), nil
-}
-
-// workspaceForAdopted is the workspace of the call's tab or, for another window, one for that window. Locked.
-func (h *extraHost) workspaceForAdopted(info browser.TabInfo) (*workspace, error) {
-	b, s := h.b, h.session
-	if err := b.roomForTab(s); err != nil {
-		return nil, err
-	}
-	if h.tab != nil && !h.tab.gone && h.tab.window == info.Window {
-		return h.tab.workspace, nil
-	}
-	if err := b.holdOnNewWork(s, h.profile); err != nil {
-		return nil, err
-	}
-	return b.newWorkspace(s, h.profile, store.Workspace{Task: "window " + b.windowRef(h.profile, info.Window)})
-}
-
-func (h *extraHost) Admit(ctx context.Context, raw string) (string, error) {
-	url, err := policy.Address(raw)
-	if err != nil {
-		return "", err
-	}
-	return url, h.b.admitSite(ctx, h.Ticket, h.session, h.profile, url)
-}
-
-func (h *extraHost) MayRead(url string) bool {
-	return get(h.b, func() bool { return h.b.mayRead(h.session, h.profile, url) })
-}
-
-func (h *extraHost) ExchangeFolder() string { return h.b.home.Exchange() }
-
-func (h *extraHost) OpenFile(name string) (*os.File, error) { return h.b.openFolders().Open(name) }
-
-func (h *extraHost) CreateFile(name string) (*os.File, error) {
-	if h.tab != nil {
-		return host{h.b, h.tab}.CreateFile(name)
-	}
-	return h.b.openFolders().Create(name)
 }

@@ -18,6 +18,9 @@ func (b *Broker) Notes(caller model.Caller, args model.NotesArgs) (*Ticket, erro
 			if b.config.NotesOff {
 				return model.Fail(model.Unsupported, "The person turned site notes off. Go on without them.")
 			}
+			if t.session.client.Remote && !b.mayUseAnyProfile(t.session) {
+				return model.Fail(model.Denied, "Site notes are for agents that may use a profile. Open a page first.")
+			}
 			return b.hold(t.session, nil, nil)
 		},
 		run: func(*Ticket) (Reply, error) {

@@ -44,12 +44,31 @@ func (b *Broker) Open(caller model.Caller, args model.OpenArgs) (*Ticket, error)
 			return Reply{}, err
 		}
 		reply, err := t.navigate(url, false)
+		if t.closeIfUnused(err) {
+			reply = Reply{}
+		}
 		if created {
 			reply.News = append(reply.News, "this is a new profile, with no logins")
 		}
 		return reply, err
 	}
 	return b.submit(caller, j)
+}
+
+// closeIfUnused closes the ticket's new tab if it never got its page, so that retries leave no tabs behind.
+func (t *Ticket) closeIfUnused(err error) bool {
+	if err == nil {
+		return false
+	}
+	return get(t.b, func() bool {
+		refused := slices.Contains([]model.Code{model.NavigationFailed, model.SiteBlocked, model.Denied, model.NoAnswer}, model.AsProblem(err).Code)
+		abandoned := t.ctx.Err() != nil && !t.announced
+		if (!refused && !abandoned) || t.tab.Activated {
+			return false
+		}
+		t.b.closeSoon(t.tab)
+		return true
+	})
 }
 
 // destination checks where browser_open is to go.
@@ -101,13 +120,18 @@ func (b *Broker) chooseProfile(s *session, name string) (p *profile, created boo
 	return p, created, err
 }
 
+// askToVisit gets from the person what the ticket lacks to go to a URL in its profile.
+func (t *Ticket) askToVisit(url string) error {
+	if err := t.authorize(); err != nil || slices.Contains(historyMoves, url) {
+		return err
+	}
+	return t.b.admitSite(t.ctx, t, t.session, t.profile, url)
+}
+
 // openTab gets the ticket a new tab for a URL in its profile. It reports whether it launched the browser.
 func (t *Ticket) openTab(url, task string) (launched bool, err error) {
 	b := t.b
-	if err := t.authorize(); err != nil {
-		return false, err
-	}
-	if err := b.admitSite(t.ctx, t, t.session, t.profile, url); err != nil {
+	if err := t.askToVisit(url); err != nil {
 		return false, err
 	}
 	if err := b.locked(t.obstacle); err != nil {
@@ -131,7 +155,8 @@ func (t *Ticket) openTab(url, task string) (launched bool, err error) {
 	}
 	tb, err := b.openIn(t.ctx, w)
 	b.update(func() {
-		if b.doneOpening(w); err == nil {
+		b.doneOpening(w)
+		if err == nil {
 			t.bindTab(tb)
 			b.groupSoon(tb)
 		}
@@ -164,7 +189,10 @@ func (b *Broker) openIn(ctx context.Context, w *workspace) (*tab, error) {
 			b.spawn(func(ctx context.Context) error { return conn.CloseTabs(ctx, info.ID) })
 			return nil, err
 		}
-		source := map[bool]string{true: sourceInitial, false: sourceCreated}[len(w.tabs) == 0]
+		source := sourceCreated
+		if len(w.tabs) == 0 {
+			source = sourceInitial
+		}
 		info.URL = cmp.Or(info.URL, policy.Blank)
 		return b.addTab(w.profile, w, info, store.Tab{Source: source}), nil
 	})
@@ -178,14 +206,11 @@ func (e creationError) Unwrap() []error { return []error{e.problem, e.cause} }
 
 // navigate takes the ticket's tab to a URL. opening says that the ticket's own steps come later.
 func (t *Ticket) navigate(url string, opening bool) (Reply, error) {
-	if err := t.authorize(); err != nil {
+	if err := t.askToVisit(url); err != nil {
 		return Reply{}, err
 	}
-	if !slices.Contains(historyMoves, url) {
-		if err := t.b.admitSite(t.ctx, t, t.session, t.profile, url); err != nil {
-			return Reply{}, err
-		}
-	}
+	t.navigating = true
+	defer func() { t.navigating = false }()
 	reply, err := t.inPage(func(t *Ticket, h *handle) (page.Result, error) {
 		return h.page().Navigate(t.ctx, call{t, opening}, url)
 	})

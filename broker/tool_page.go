@@ -35,6 +35,11 @@ func (b *Broker) Act(caller model.Caller, args model.ActArgs) (*Ticket, error) {
 }
 
 func (t *Ticket) act(h *handle, args model.ActArgs) (page.Result, error) {
+	for _, step := range args.Steps {
+		if err := (host{t.b, t.tab}).checkSaveAs(step.SaveAs); err != nil {
+			return page.Result{}, err
+		}
+	}
 	return h.page().Act(t.ctx, call{Ticket: t}, args)
 }
 
@@ -63,6 +68,9 @@ func (b *Broker) Screenshot(caller model.Caller, args model.ScreenshotArgs) (*Ti
 func (b *Broker) Evaluate(caller model.Caller, args model.EvaluateArgs) (*Ticket, error) {
 	j := job{tool: "browser_evaluate", event: eventScript, detail: "ran a script", needs: model.MayScript, mutates: true}
 	return b.submitOnTab(caller, args.Tab, j, func(t *Ticket, h *handle) (page.Result, error) {
+		if err := (host{b, t.tab}).checkSaveAs(args.SaveAs); err != nil {
+			return page.Result{}, err
+		}
 		return h.page().Evaluate(t.ctx, call{Ticket: t}, args)
 	})
 }

@@ -64,7 +64,8 @@ func (t *Ticket) mayStopProfile() error {
 		if err := t.b.personHold(t.session, t.profile, tb.workspace); err != nil {
 			return err
 		}
-		if tb.HandedOver || tb.SharedSite != "" || tb.holder() != "" && !t.session.owns(tb.workspace) {
+		rivals := tb.holder() != "" && !t.session.owns(tb.workspace)
+		if rivals || tb.HandedOver || tb.SharedSite != "" {
 			return model.Fail(model.ProfileActiveWork, "%s is working in %s. Close your own tabs with browser_tabs instead.", cmp.Or(tb.holder(), "The person"), t.profile.Name)
 		}
 	}

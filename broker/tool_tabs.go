@@ -14,6 +14,7 @@ func (b *Broker) Tabs(caller model.Caller, args model.TabsArgs) (*Ticket, error)
 	if args.Action == "list" {
 		j.admit = func(t *Ticket) error { return b.hold(t.session, nil, nil) }
 		j.run = func(t *Ticket) (Reply, error) {
+			b.awaitAddresses(t.ctx, t.session)
 			return Reply{Body: get(b, func() string { return b.listTabs(t.session) })}, nil
 		}
 		return b.submit(caller, j)
@@ -69,6 +70,9 @@ func (t *Ticket) applyToTab(action string, tb *tab) (string, error) {
 		b.update(func() { b.release(tb) })
 		return "released " + tb.Ref, nil
 	case "show":
+		if err := b.locked(func() error { return b.whyHidden(t.session, tb) }); err != nil {
+			return "", err
+		}
 		if err := b.showTab(t.ctx, tb); err != nil {
 			return "", err
 		}
@@ -100,17 +104,39 @@ func (b *Broker) showTab(ctx context.Context, t *tab) error {
 	return browserProblem(conn.ShowTab(ctx, row.BrowserID))
 }
 
+// awaitAddresses gives the browsers of a session's tabs a moment to come back after a restart of
+// ours, since what a tab shows is not stored.
+func (b *Broker) awaitAddresses(ctx context.Context, s *session) {
+	ctx, cancel := context.WithTimeout(ctx, returnWait)
+	defer cancel()
+	away := map[*profile]bool{}
+	b.quietly(func() {
+		for _, t := range b.tabs {
+			if t.profile.conn == nil && b.visible(s, t) {
+				away[t.profile] = true
+			}
+		}
+	})
+	for p := range away {
+		_, _ = b.reach(ctx, p)
+	}
+}
+
 // listTabs has a line for each tab that the session holds or could take. Locked.
 func (b *Broker) listTabs(s *session) string {
 	var lines []string
 	for _, t := range inRefOrder(b.tabs) {
 		owned, holder := s.owns(t.workspace), t.holder()
-		if !b.visible(s, t) || !owned && holder != "" && (t.SharedSite == "" || t.ReadOnly) {
+		rivals := !owned && holder != "" && !t.offered()
+		if rivals || !b.visible(s, t) {
 			continue
 		}
 		line := b.header(s, t)
 		if b.hold(s, t.profile, t.workspace) != nil {
 			line = "tab " + t.Ref + " (" + t.profile.Name + `) hidden "" paused`
+		}
+		if t.profile.conn == nil {
+			line += " disconnected"
 		}
 		switch {
 		case t.HandedOver:

@@ -15,9 +15,13 @@ import (
 // listenFor ends a listen before it would turn pending, so that no message goes to a forgotten call.
 const listenFor = ReplyLimit - 5*time.Second
 
+// handBackChars bounds the tree in the reply to a handover, as in that to a navigation.
+const handBackChars = 6000
+
 // User is browser_user.
 func (b *Broker) User(caller model.Caller, args model.UserArgs) (*Ticket, error) {
-	needsText, needsTab := args.Action == "say" || args.Action == "ask", args.Action == "handover" || args.Action == "pick"
+	needsText := args.Action == "say" || args.Action == "ask"
+	needsTab := args.Action == "handover" || args.Action == "pick"
 	if needsText && strings.TrimSpace(args.Text) == "" {
 		return nil, model.Fail(model.InvalidArgument, "%s needs text. Pass what the person should read.", args.Action)
 	}
@@ -25,9 +29,12 @@ func (b *Broker) User(caller model.Caller, args model.UserArgs) (*Ticket, error)
 		return nil, model.Fail(model.InvalidArgument, "%s needs a tab. Pass the tab's ref.", args.Action)
 	}
 	j := job{tool: "browser_user", mutates: needsTab}
-	if args.Tab != "" && args.Action != "say" && args.Action != "listen" {
+	switch {
+	case args.Action == "say" || args.Action == "listen":
+		// A paused agent may still talk with the person.
+	case args.Tab != "":
 		j.admit = admitTab(args.Tab)
-	} else if args.Action == "ask" || args.Action == "file" {
+	default:
 		j.admit = func(t *Ticket) error { return b.hold(t.session, nil, nil) }
 	}
 	j.run = func(t *Ticket) (Reply, error) {
@@ -119,6 +126,6 @@ func (t *Ticket) handOverAndRead(reason string) (Reply, error) {
 		return Reply{}, err
 	}
 	return t.inPage(func(t *Ticket, h *handle) (page.Result, error) {
-		return h.page().Read(t.ctx, call{Ticket: t}, model.ReadArgs{MaxChars: 6000})
+		return h.page().Read(t.ctx, call{Ticket: t}, model.ReadArgs{MaxChars: handBackChars})
 	})
 }

@@ -5,13 +5,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"tabwarden/broker/browser"
 )
-
-// RedrawInterval is the least time between two pictures of the state sent to one watcher.
-const RedrawInterval = 100 * time.Millisecond
 
 // follow keeps the extension's own UI up to date until the connection ends.
 func (b *Broker) follow(p *profile, conn browser.Browser) {
@@ -38,25 +34,6 @@ func (b *Broker) follow(p *profile, conn browser.Browser) {
 	})
 }
 
-// Watch calls draw at once and after changes, until it returns false or ctx ends.
-func (b *Broker) Watch(ctx context.Context, draw func() bool) {
-	for {
-		changed := b.Changed()
-		if !draw() {
-			return
-		}
-		select {
-		case <-time.After(RedrawInterval):
-		case <-ctx.Done():
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
 // viewOf is what a profile's extension shows. Locked.
 func (b *Broker) viewOf(p *profile) browser.View {
 	view := browser.View{
@@ -65,7 +42,7 @@ func (b *Broker) viewOf(p *profile) browser.View {
 	}
 	for _, t := range p.tabs {
 		view.Tabs = append(view.Tabs, browser.TabView{
-			ID: t.BrowserID, Ref: t.Ref, Shared: t.SharedSite != "" && !t.ReadOnly, Holder: t.holder(), Working: t.working,
+			ID: t.BrowserID, Ref: t.Ref, Shared: t.offered(), Holder: t.holder(), Working: t.working,
 		})
 	}
 	slices.SortFunc(view.Tabs, func(a, b browser.TabView) int { return compareRefs(a.Ref, b.Ref) })

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"tabwarden/broker/model"
@@ -21,6 +22,9 @@ func (t *Ticket) park(why string) (resume func()) {
 	t.b.update(func() {
 		t.parked = why
 		t.setPause(consentRequired)
+		if t.onPark != nil {
+			t.onPark()
+		}
 	})
 	return func() {
 		t.b.update(func() {
@@ -77,7 +81,7 @@ func (t *Ticket) Await(ctx context.Context) Reply {
 	return get(t.b, func() Reply {
 		reply := t.current()
 		if len(t.session.client.chat.inbox) > 0 {
-			reply.News = append(reply.News[:len(reply.News):len(reply.News)], t.b.takeMessages(t.session)...)
+			reply.News = slices.Concat(reply.News, t.b.takeMessages(t.session))
 		}
 		return reply
 	})
@@ -90,8 +94,14 @@ func (t *Ticket) current() Reply {
 		return t.reply
 	default:
 	}
-	if t.announced = true; !t.recorded {
+	t.announced = true
+	if !t.recorded {
 		logged(t.record())
+	}
+	// The caller is about to hear why it stands still, so its next wait must not end for that.
+	select {
+	case <-t.interrupt:
+	default:
 	}
 	why := "still running"
 	if t.parked != "" {

@@ -101,6 +101,10 @@ func (b *Broker) refresh(ctx context.Context, conn browser.Browser, p *profile) 
 		}
 		b.noteWindows(p, inventory.Windows)
 		for _, info := range inventory.Tabs {
+			// A tab that we are attached to tells us of its navigations sooner.
+			if t := before[info.ID]; t != nil && t.handle == nil {
+				t.url, t.title = info.URL, info.Title
+			}
 			delete(before, info.ID)
 		}
 		for id, t := range before {

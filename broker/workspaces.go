@@ -106,9 +106,10 @@ func (b *Broker) saveWorkspace(w *workspace) error {
 	return b.save(w.Workspace)
 }
 
-// endIfEmpty ends a workspace whose last tab has gone. Locked.
+// endIfEmpty ends a workspace whose last tab has gone. A paused one stays, or closing its tabs
+// would set its agent free. Locked.
 func (b *Broker) endIfEmpty(w *workspace) {
-	if w != nil && w.Ending == "" && len(w.tabs) == 0 && w.opening == 0 {
+	if w.Ending == "" && len(w.tabs) == 0 && w.opening == 0 && !w.Paused {
 		w.Ending = endedEmpty
 		logged(b.saveWorkspace(w))
 	}
@@ -127,7 +128,7 @@ func (b *Broker) handTo(w *workspace, s *session) error {
 	if err := b.save(row); err != nil {
 		return err
 	}
-	w.Workspace, w.owner = row, s
+	w.Owner, w.UpdatedAt, w.owner = row.Owner, row.UpdatedAt, s
 	for _, t := range w.tabs {
 		t.HeldSince = now()
 		b.note(t.Tab)

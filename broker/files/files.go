@@ -63,12 +63,25 @@ func (f Folders) Open(name string) (*os.File, error) {
 	return file, nil
 }
 
+// CheckNew fails for a name that Create would refuse.
+func (f Folders) CheckNew(name string) error {
+	_, _, err := f.locateNew(name)
+	return err
+}
+
+func (f Folders) locateNew(name string) (path, folder string, err error) {
+	if path, folder = f.locate(name); folder == "" || path == folder {
+		return "", "", model.Fail(model.FileNotAllowed,
+			"Agents may not write to %q. Give a file name inside %s, or ask the person to add the folder in Settings.", name, f.Exchange)
+	}
+	return path, folder, nil
+}
+
 // Create makes a new file. If the name is taken it adds " (2)", so that nothing is ever overwritten.
 func (f Folders) Create(name string) (*os.File, error) {
-	path, folder := f.locate(name)
-	if folder == "" || path == folder {
-		return nil, model.Fail(model.FileNotAllowed,
-			"Agents may not write to %q. Give a file name inside %s, or ask the person to add the folder in Settings.", name, f.Exchange)
+	path, folder, err := f.locateNew(name)
+	if err != nil {
+		return nil, err
 	}
 	file, err := createUnder(folder, path)
 	if err != nil {

@@ -90,8 +90,11 @@ func (g *Gateway) serveAgent(w http.ResponseWriter, r *http.Request, caller mode
 func (a *agentSocket) keepAlive(caller model.Caller) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.sessions[caller.Session] == nil {
-		a.sessions[caller.Session] = a.g.broker.Connect(caller)
+	if a.sessions[caller.Session] != nil {
+		return
+	}
+	if disconnect := a.g.broker.Connect(caller); disconnect != nil {
+		a.sessions[caller.Session] = disconnect
 	}
 }
 

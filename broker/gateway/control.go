@@ -36,8 +36,11 @@ func (g *Gateway) operations(app App) map[string]operation {
 		if err != nil {
 			return nil, err
 		}
+		if person {
+			return b.CreateProfile(ctx, request, "")
+		}
 		// The shell could make a profile with a tool as well, and would then need no grant for it.
-		return b.CreateProfile(ctx, request, map[bool]string{false: model.ShellClient}[person])
+		return b.CreateProfile(ctx, request, model.ShellClient)
 	}
 	answers(t, control.AttachProfile, b.AttachProfile, nil)
 	answers(t, control.LabelProfile, plain(b.LabelProfile), b.LabelLoosens)

@@ -43,11 +43,14 @@ func Covers(site, host string) bool {
 func Judge(host, profile string, rule func(site, profile string) (control.Verdict, bool)) (control.Verdict, string) {
 	for site := host; ; {
 		for _, scope := range []string{profile, ""} {
-			if verdict, ok := rule(site, scope); ok && site == AnySite {
-				return verdict, Site("https://" + host)
-			} else if ok {
-				return verdict, site
+			verdict, ok := rule(site, scope)
+			if !ok {
+				continue
 			}
+			if site == AnySite {
+				return verdict, Site("https://" + host)
+			}
+			return verdict, site
 		}
 		if site == AnySite {
 			return control.Allow, host

@@ -106,13 +106,10 @@ func Site(address string) string {
 
 // Local reports whether a URL shows this computer's files or the browser's own pages.
 func Local(address string) bool {
-	if address == "" || Host(address) != "" {
-		return false
-	}
-	for _, inert := range []string{Blank, "about:srcdoc", "data:", "blob:null", "chrome-error:"} {
-		if strings.HasPrefix(address, inert) {
+	for _, prefix := range []string{"https://", "http://", Blank, "about:srcdoc", "data:", "blob:null", "chrome-error:"} {
+		if strings.HasPrefix(address, prefix) {
 			return false
 		}
 	}
-	return true
+	return address != "" && Host(address) == ""
 }

@@ -81,7 +81,7 @@ func checkDrag(params map[string]any, rules Rules) error {
 
 func refuseUniversalAccess(params map[string]any, _ Rules) error {
 	// The protocol itself spells it so.
-	if params["grantUniveralAccess"] == true { //nolint:misspell // see above
+	if params["grantUniveralAccess"] == true {
 		return model.Fail(model.CDPMethodOutOfScope, "A world with universal access reaches other sites. Leave that parameter out.")
 	}
 	return nil

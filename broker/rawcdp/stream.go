@@ -88,11 +88,22 @@ func (s *Stream) Enable(domain string, on bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if on && !s.enabled[domain] {
-		for _, announcement := range map[string][]browser.Event{"Target": slices.Collect(maps.Values(s.frames)), "Runtime": s.contexts}[domain] {
+		for _, announcement := range s.announcements(domain) {
 			s.retain(announcement)
 		}
 	}
 	s.enabled[domain] = on
+}
+
+// announcements are the events that enabling a domain would make Chrome send about what is there already.
+func (s *Stream) announcements(domain string) []browser.Event {
+	switch domain {
+	case "Target":
+		return slices.Collect(maps.Values(s.frames))
+	case "Runtime":
+		return s.contexts
+	}
+	return nil
 }
 
 // FrameURL returns the address of the frame that has a session, and whether the tab has that session.

@@ -25,7 +25,7 @@ type Profile struct {
 	Group       string            `db:"group_name"`
 	// Creator is the client that made a managed profile, and so needs no grant for it.
 	Creator string `db:"creator"`
-	// Identity is the digest of its extension's key.
+	// Identity is the digest of its extension's key. It is empty if it was last driven without one.
 	Identity string `db:"identity"`
 	// Locator is a managed profile's folder, an AdsPower profile's ID or an attached browser's URL.
 	Locator     string `db:"locator"`

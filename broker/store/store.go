@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -24,7 +25,7 @@ var migrations embed.FS
 // crash of the process; one followed by Sync also survives a loss of power.
 type Store struct {
 	path string
-	// Long reads and checkpoints have a connection of their own, so that they never delay a call.
+	// Long reads have a connection of their own, so that they never delay a call.
 	writer, reader *sql.DB
 	mappings       sync.Map // table name → *mapping
 }
@@ -59,8 +60,13 @@ func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Cl
 
 // Sync puts all writes so far on the disk itself.
 func (s *Store) Sync() error {
-	_, err := s.reader.Exec("PRAGMA wal_checkpoint(PASSIVE)")
-	return s.problem(err)
+	// A checkpoint may sync nothing while someone reads, and a synchronous commit would hold up all
+	// other writes. SQLite keeps no lock on the log's file, so opening and closing it disturbs none.
+	log, err := os.OpenFile(s.path+"-wal", os.O_WRONLY, 0)
+	if err != nil {
+		return s.problem(err)
+	}
+	return s.problem(errors.Join(log.Sync(), log.Close()))
 }
 
 func (s *Store) verify() error {

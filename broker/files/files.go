@@ -159,7 +159,7 @@ func copyFile(source, target string) error {
 // resolve follows the links in as much of a path as exists.
 func resolve(path string) string {
 	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := realPath(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {

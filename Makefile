@@ -33,6 +33,11 @@ bench: ## Race the peers (may need micromamba, for Node.js 24)
 docs: ## Regenerate the tool reference
 	go test ./broker/gateway -run ToolReference -update
 
+screenshots: packages ## Regenerate the pictures in docs/images
+	go test ./app/tabwarden-tray -count=1 -tags screenshots -run Screenshots
+	rm -f docs/images/demo.gif
+	go run ./app/tabwarden demo --gif docs/images/demo.gif
+
 .PHONY: packages
 packages:
 	@.ci/install build gui browser test

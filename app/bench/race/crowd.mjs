@@ -5,14 +5,14 @@ const AGENTS = 16;
 const ROUNDS = 30;
 const WARM_UP = 3;
 
-const rss = (session) => session.memory().reduce((sum, process) => sum + process.rss, 0);
+const memory = (session, kind) => session.memory().reduce((sum, process) => sum + process[kind], 0);
 
 /** Returns the verified actions a second, and the memory that each further agent costs. */
 export async function crowd(entrant, fixtures) {
   const agents = Array.from({ length: AGENTS }, (_, i) =>
     entrant.another({ AGENT_BROWSER_SESSION: `agent${i}`, AGENT_BROWSER_PIN_TAB: '1' }),
   );
-  const before = rss(entrant.session);
+  const before = { rss: memory(entrant.session, 'rss'), private: memory(entrant.session, 'private') };
   try {
     const refs = [];
     for (const agent of agents) {
@@ -41,8 +41,14 @@ export async function crowd(entrant, fixtures) {
         `${entrant.name}: agent ${i}'s page got other input`,
       );
     }
-    const added = agents.reduce((sum, agent) => sum + rss(agent.session), rss(entrant.session) - before);
-    return { perSecond: (2 * AGENTS * ROUNDS) / seconds, bytesPerAgent: added / AGENTS };
+    const perAgent = (kind) =>
+      agents.reduce((sum, agent) => sum + memory(agent.session, kind), memory(entrant.session, kind) - before[kind]) /
+      AGENTS;
+    return {
+      perSecond: (2 * AGENTS * ROUNDS) / seconds,
+      bytesPerAgent: perAgent('rss'),
+      privatePerAgent: perAgent('private'),
+    };
   } finally {
     await Promise.all(agents.map((agent) => agent.stop()));
   }

@@ -14,6 +14,8 @@ function readProc(pid, file) {
   }
 }
 
+const statusBytes = (pid, field) => 1024 * Number(readProc(pid, 'status').match(`${field}:\\s+(\\d+)`)?.[1] ?? 0);
+
 /** By executable, not by ancestry: a native host is the browser's child but the peer's cost. */
 function isBrowser(pid) {
   try {
@@ -97,7 +99,8 @@ export class Session {
       .filter((pid) => !isBrowser(pid))
       .map((pid) => ({
         name: readProc(pid, 'comm').trim(),
-        rss: 1024 * Number(readProc(pid, 'status').match(/VmRSS:\s+(\d+)/)?.[1] ?? 0),
+        rss: statusBytes(pid, 'VmRSS'),
+        private: statusBytes(pid, 'RssAnon'),
       }));
   }
 

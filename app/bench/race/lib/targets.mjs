@@ -46,6 +46,7 @@ const rows = [
     goal: 0.5,
   },
   { work: 'Memory for each further agent', value: (r) => r.crowd?.bytesPerAgent, show: size, limit: 15e6 },
+  { work: 'Of which private', value: (r) => r.crowd?.privatePerAgent, show: size },
   { work: 'Spawn to tool list', value: timeOf('spawn to tools/list'), show: time, goal: 3 },
   {
     work: '16 agents at once',
@@ -71,7 +72,7 @@ function compare({ peers, floors }) {
 export function targetTable(report) {
   const line = ({ work, show, ours, theirs, peer, floor, allowed }) => {
     const mine = ours ? [show(ours), `${(theirs / ours).toFixed(1)}x`] : ['failed', ''];
-    const verdict = `${show(allowed)}, ${ours <= allowed ? 'met' : '**missed**'}`;
+    const verdict = allowed ? `${show(allowed)}, ${ours <= allowed ? 'met' : '**missed**'}` : '';
     return `| ${[work, mine[0], `${show(theirs)} (${peer})`, mine[1], floor ? show(floor) : '', verdict].join(' | ')} |`;
   };
   return [

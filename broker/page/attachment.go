@@ -32,10 +32,12 @@ type attachment struct {
 	held      map[*mode]*time.Timer
 	permanent map[*mode]bool
 
-	dialog  *dialog
-	crashed bool
-	ended   bool
-	sized   bool
+	// timedOut is set if this document has ever failed to answer in time.
+	timedOut bool
+	dialog   *dialog
+	crashed  bool
+	ended    bool
+	sized    bool
 	// usable is cancelled while a dialog or a crash keeps the page from answering.
 	usable context.Context
 	block  context.CancelCauseFunc

@@ -11,7 +11,15 @@ import (
 const optionPatience = 400 * time.Millisecond
 
 func (r *run) toggle(ctx context.Context, checked bool) error {
-	if err := r.clickOn(ctx, r.locate, "aimToggle", object{"checked": checked}); err != nil || !r.begun {
+	kind, err := r.clickOn(ctx, r.locate, "aimToggle", object{"checked": checked})
+	if err != nil || kind == "unchanged" {
+		return err
+	}
+	// A box in the mixed state goes to either of the others first.
+	if err = r.confirm(ctx, verdict{}); kind != "mixed" || !model.HasCode(err, model.NotApplied) {
+		return err
+	}
+	if _, err := r.clickOn(ctx, r.locate, "aimToggle", object{"checked": checked}); err != nil {
 		return err
 	}
 	return r.confirm(ctx, verdict{})
@@ -60,7 +68,7 @@ func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBe
 		return err
 	}
 	if list.Kind == "closed" && (!mayBeOpen || shown(0) != nil) {
-		if err := r.clickOn(ctx, theList, "aimPointer", nil); err != nil {
+		if err := r.clickAt(ctx, theList); err != nil {
 			return err
 		}
 	}
@@ -69,7 +77,7 @@ func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBe
 			return err
 		}
 	}
-	err := r.clickOn(ctx, theOption, "aimOption", nil)
+	_, err := r.clickOn(ctx, theOption, "aimOption", nil)
 	if model.HasCode(err, model.TargetNotFound) {
 		return model.Fail(model.OptionNotFound, "%s shows no option %s. Choose one that it does show, or scroll its list.", list.Label, Quote(option))
 	}

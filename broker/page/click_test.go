@@ -89,7 +89,9 @@ func TestChecking(t *testing.T) {
 <input type=checkbox id=b style="position:absolute;opacity:0;width:1px;height:1px"><label for=b>Styled <a href=/away>with a long link in it</a></label>
 <label><input type=radio name=r id=c> Radio</label><label><input type=checkbox id=d checked> Ticked</label>
 <div role=checkbox aria-checked=false onclick="setTimeout(() => ariaChecked = 'true', 50)">Late</div>
-<label><input type=checkbox onclick="return false"> Stubborn</label><button>Button</button>`)
+<label><input type=checkbox onclick="return false"> Stubborn</label><button>Button</button>
+<input type=checkbox id=all aria-label=All><script>all.indeterminate = true</script>`)
+	b.has(b.act(`{"do":"uncheck","name":"All"}`)+"\n", `"All" @9`+"\n")
 	b.act(`{"do":"check","name":"Undrawn"}, {"do":"check","selector":"#b"}, {"do":"check","name":"Radio"}, {"do":"check","name":"Ticked"}, {"do":"check","name":"Late"}`)
 	b.is("[a, b, c, d].map((each) => each.checked)", `[true,true,true,true]`)
 	b.has(b.act(`{"do":"uncheck","name":"Ticked"}`), `~ checkbox "Ticked"`)

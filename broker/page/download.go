@@ -91,7 +91,7 @@ func (r *run) clickToDownload(ctx context.Context) error {
 	var earlier int
 	r.p.update(func(*attachment) { r.effects.saveAs, earlier = r.step.SaveAs, len(r.effects.downloads) })
 	defer r.p.update(func(*attachment) { r.effects.saveAs = "" })
-	if err := r.clickOn(ctx, r.locate, "aimPointer", nil); err != nil {
+	if err := r.clickAt(ctx, r.locate); err != nil {
 		return err
 	}
 	began, err := r.waitFor(ctx, timeoutOf(r.step, downloadStart), func(*attachment) bool { return len(r.effects.downloads) > earlier })

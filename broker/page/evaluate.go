@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"tabwarden/broker/browser"
 	"tabwarden/broker/model"
 )
 
@@ -153,18 +152,13 @@ func (s script) send(ctx context.Context, method string, params object) (gjson.R
 	defer paint.Stop()
 	reply, err := s.p.awaitFor(ctx, pending, scriptTimeout)
 	if errors.Is(err, errUnresponsive) {
-		s.interrupt(ctx)
-		err = model.Fail(model.Timeout, "The script did not end within %d s. What it did stands; split the work, or use a wait step.", int(scriptTimeout.Seconds()))
+		// With no script running, Chrome would stop the page's next one. It refuses this to an extension.
+		if s.p.isStuck(ctx, s.session) {
+			s.p.post(s.session, "Runtime.terminateExecution", nil)
+		}
+		err = model.Fail(model.Timeout, "The script did not end within %d s. What it did stands. If the page no longer answers, reload it with browser_open.", int(scriptTimeout.Seconds()))
 	}
 	return gjson.ParseBytes(reply), err
-}
-
-// interrupt stops a script that is looping. With none running, Chrome would stop the page's next one.
-func (s script) interrupt(ctx context.Context) {
-	probe := s.p.tab.Start(browser.Command{Session: s.session, Method: "Runtime.evaluate", Params: object{"expression": "0"}})
-	if _, err := s.p.awaitFor(ctx, probe, time.Second); errors.Is(err, errUnresponsive) {
-		s.p.post(s.session, "Runtime.terminateExecution", nil)
-	}
 }
 
 // saveValue writes a string as it is and any other value as JSON.

@@ -108,6 +108,7 @@ func (p *Page) onCommit(a *attachment, session string, params gjson.Result) {
 		return
 	}
 	a.revive()
+	a.timedOut = false
 	a.topID, a.loaderID, a.documents = frame.Get("id").Str, frame.Get("loaderId").Str, a.documents+1
 	p.url, p.title = addressOf(frame), ""
 	p.seen, p.cuts = nil, nil

@@ -31,6 +31,14 @@ func (p *Page) Navigate(ctx context.Context, call Call, address string) (Result,
 	if err != nil {
 		return p.result(""), p.explain(ctx, err)
 	}
+	if here := p.result("").URL; p.isStuck(ctx, "") {
+		// The next page would share the stuck one's process. Leaving by way of a blank one ends that.
+		_, _ = p.awaitFor(ctx, p.post("", "Page.navigate", object{"url": "about:blank"}), replyTimeout) // The navigation itself will say.
+		p.waitUntil(ctx, replyTimeout, func(a *attachment) bool { return !a.timedOut })
+		if address == "reload" {
+			command = browser.Command{Method: "Page.navigate", Params: object{"url": here}}
+		}
+	}
 	s, stop := p.newSettler(call)
 	defer stop()
 	if err := s.navigate(ctx, address, command); err != nil {
@@ -78,10 +86,6 @@ func (p *Page) navigation(ctx context.Context, address string) (browser.Command,
 
 func (s *settler) navigate(ctx context.Context, address string, command browser.Command) error {
 	p := s.p
-	// A page that is stuck in a loop would hold up the next one, which shares its process.
-	if inspectState(p, func(a *attachment) bool { return a.worlds[a.topID] != nil && a.worlds[a.topID].late }) {
-		p.post("", "Runtime.terminateExecution", nil)
-	}
 	var attached *attachment
 	p.update(func(a *attachment) {
 		a.revive()

@@ -65,7 +65,7 @@ func (r *run) click(ctx context.Context) error {
 	if r.step.SaveAs != "" {
 		return r.clickToDownload(ctx)
 	}
-	err := r.clickOn(ctx, r.locate, "aimPointer", nil)
+	err := r.clickAt(ctx, r.locate)
 	if inspectState(r.p, func(*attachment) bool { return r.effects.takeChooser() != nil }) {
 		r.note("this opens a file chooser; use an upload step on it")
 	}
@@ -73,13 +73,14 @@ func (r *run) click(ctx context.Context) error {
 }
 
 // clickOn clicks an element that the method has aimed at, unless the method finds no need to.
-func (r *run) clickOn(ctx context.Context, locate locator, method string, intent object) error {
+// It returns the aim's kind.
+func (r *run) clickOn(ctx context.Context, locate locator, method string, intent object) (kind string, err error) {
 	clicks := max(r.step.Count, 1)
 	full := object{"gesture": "click", "button": r.button(), "count": clicks}
 	maps.Copy(full, intent)
 	modifiers, _ := modifierKeys(r.step.Modifiers)
-	return r.withTarget(ctx, locate, method, full, func(a aim) error {
-		if a.Kind == "unchanged" {
+	err = r.withTarget(ctx, locate, method, full, func(a aim) error {
+		if kind = a.Kind; kind == "unchanged" {
 			return nil
 		}
 		v, err := r.pointAt(ctx, a, func(at point) []browser.Command {
@@ -97,6 +98,13 @@ func (r *run) clickOn(ctx context.Context, locate locator, method string, intent
 		}
 		return err
 	})
+	return kind, err
+}
+
+// clickAt clicks an element, as part of a step.
+func (r *run) clickAt(ctx context.Context, locate locator) error {
+	_, err := r.clickOn(ctx, locate, "aimPointer", nil)
+	return err
 }
 
 func (r *run) hover(ctx context.Context) error {

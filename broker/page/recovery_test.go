@@ -122,6 +122,13 @@ func TestCrashedAndDiscardedTabs(t *testing.T) {
 	b.has(b.act(`{"do":"click","ref":"3"}`), "+ clicked")
 }
 
+func TestAPageThatIsStuckInALoopCanBeReloaded(t *testing.T) {
+	b := newTab(t, launch(t, browsertest.Options{}).Browser)
+	b.show(`<button onclick="for (;;);">Hang</button>`)
+	b.has(b.fails(model.OutcomeUnknown, `{"do":"click","ref":"1"}`), "PAGE_UNRESPONSIVE")
+	b.has(b.visit("reload"), `button "Hang" @2`)
+}
+
 func TestAnotherExtensionsFrame(t *testing.T) {
 	manager := t.TempDir()
 	for name, content := range map[string]string{

@@ -84,9 +84,19 @@ func (p *Page) awaitFor(ctx context.Context, pending browser.Pending, limit time
 		}
 		// Chrome holds commands back during a navigation, and the person may take minutes to allow one.
 		if inspectState(p, func(a *attachment) bool { return a.admitting == 0 }) {
+			p.update(func(a *attachment) { a.timedOut = true })
 			return nil, errUnresponsive
 		}
 	}
+}
+
+// isStuck reports whether a page that has once failed to answer is still caught in a script.
+func (p *Page) isStuck(ctx context.Context, session string) bool {
+	if !inspectState(p, func(a *attachment) bool { return a.timedOut }) {
+		return false
+	}
+	_, err := p.awaitFor(ctx, p.post(session, "Runtime.evaluate", object{"expression": "0"}), frameTimeout)
+	return errors.Is(err, errUnresponsive)
 }
 
 // isDocumentGone reports whether Chrome refused or dropped a command because its document went away.

@@ -25,8 +25,7 @@ two</pre><div contenteditable aria-label=Note>Dear <b>all</b></div><p dir=rtl>ש
 heading "Your cart"
 Plain boldtext.
 Second line
-heading
-  link "Linked" @3
+heading link "Linked" @3
 table
   Blue mug | a \| b | spinbutton "Quantity" @4 = "2" | button "Remove" @5
 textbox "Coupon" @6 required
@@ -134,6 +133,12 @@ func TestAModalDialogHidesWhatItMakesInert(t *testing.T) {
 	b.has(b.fails(model.Covered, `{"do":"click","ref":"@2","timeout_ms":0}`), `dialog "Sure"`)
 	b.act(`{"do":"click","name":"Yes"}, {"do":"click","ref":"@2"}`)
 	b.equal(b.read(model.ReadArgs{}), "dialog\n  button \"Fine\" @4\ndialog\n  Banner\n(the rest of the page is behind this dialog)")
+}
+
+func TestADialogThatDeadensThePageIsModal(t *testing.T) {
+	b := open(t, `<body style="pointer-events:none"><div aria-hidden=true><button>Behind</button></div>
+<div role=dialog style="pointer-events:auto;position:fixed;top:30%"><fieldset><legend style="opacity:0">Name</legend></fieldset><button>Save</button></div>`)
+	b.equal(b.opened, "dialog\n  button \"Save\" @1\n(the rest of the page is behind this dialog)")
 }
 
 func rows(count int) string {

@@ -74,7 +74,7 @@ func (r *run) uploads(ctx context.Context) (files []upload, err error) {
 // openChooser clicks a control, and has the world of the file input behind it get ready for files.
 func (r *run) openChooser(ctx context.Context, opener aim) (*frame, error) {
 	r.p.update(func(*attachment) { r.effects.chooser = nil })
-	if err := r.clickOn(ctx, func(context.Context) (element, error) { return opener.element, nil }, "aimPointer", nil); err != nil {
+	if err := r.clickAt(ctx, func(context.Context) (element, error) { return opener.element, nil }); err != nil {
 		return nil, err
 	}
 	var asked *chooser

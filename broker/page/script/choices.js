@@ -40,7 +40,7 @@ async function aimToggle(ref, intent) {
   if (!intent.checked && /radio/.test(roleOf(toggle))) {
     throw new Refusal('WRONG_ELEMENT', `${label} cannot be unchecked. Check another of its group.`, true);
   }
-  return aimPointerAt(toggle, { ...intent, gesture: 'click' });
+  return { ...(await aimPointerAt(toggle, { ...intent, gesture: 'click' })), kind: before === 'mixed' ? 'mixed' : '' };
 }
 
 /** @param {HTMLSelectElement} select @param {string[]} texts */

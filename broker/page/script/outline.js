@@ -187,9 +187,13 @@ function isMereContainer(item, pointer) {
   if (!item.usable || item.scrolls || CONTROL_ROLES.has(item.role) || item.role === 'row') return false;
   if (item.element.matches('[draggable=true], [ondrop]')) return false;
   const inner = itemsIn(item.parts, (each) => each.usable, false);
-  if (!inner.length) return false;
-  const hasText = item.parts.some((part) => typeof part === 'string' && part.trim());
-  return !pointer || (inner.length === 1 && !hasText && isControl(inner[0].element));
+  if (!inner.length) return !pointer && item.element.localName === 'label';
+  return !pointer || (!hasOwnText(item.parts) && inner.every(({ element }) => isControl(element)));
+}
+
+/** Whether there is text outside the controls. @param {Part[]} parts @returns {boolean} */
+function hasOwnText(parts) {
+  return parts.some((part) => (typeof part === 'string' ? part.trim() : part && !part.usable && hasOwnText(part.parts)));
 }
 
 /** What is left to use while a modal dialog is open. @param {Part[]} parts */
@@ -213,6 +217,7 @@ function isInFront(element) {
 
 /** Banners claim to be modal too, so the backdrop must really be there. @param {Element} dialog */
 function blocksPage(dialog) {
+  if (getComputedStyle(document.body).pointerEvents === 'none') return true;
   if (dialog.ariaModal !== 'true') return false;
   /** @param {Element} element */
   const isBackdrop = (element) => {
@@ -223,6 +228,5 @@ function blocksPage(dialog) {
       box.height > innerHeight * 0.9
     );
   };
-  const unreachable = getComputedStyle(document.body).pointerEvents === 'none';
-  return unreachable || [2, innerHeight - 20].every((y) => nearest(elementAt(2, y), isBackdrop));
+  return [2, innerHeight - 20].every((y) => nearest(elementAt(2, y), isBackdrop));
 }

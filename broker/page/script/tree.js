@@ -55,8 +55,11 @@ function itemLines(item) {
   if (!GROUP_ROLES.has(role) && !NAMED_ROLES.has(role)) return under;
   const name = nameOf(element, role);
   const value = role === 'progressbar' || role === 'meter' ? shownValue(element, role) : '';
-  if (!name && !under.length && role !== 'progressbar' && !value) return [];
-  if (role === 'heading' && under.some((line) => line.name !== undefined)) return [{ text: role, name: '', under }];
+  const standsAlone = role === 'progressbar' || value || (name && /^(img|heading)$/.test(role));
+  if (!under.length && !standsAlone) return [];
+  if (role === 'heading' && under.some((line) => line.name !== undefined)) {
+    return [under.length === 1 ? { ...under[0], text: `${role} ${under[0].text}` } : { text: role, name: '', under }];
+  }
   const text = headOf(role, name) + (value && ` = ${quoted(value)}`);
   return [{ text, name, under: withoutEcho(under, name) }];
 }

@@ -30,7 +30,7 @@ type Step struct {
 	Do        string    `json:"do" enum:"click,fill,type,press,select,check,uncheck,hover,scroll,drag,down,up,upload,dialog,wait"`
 	Ref       string    `json:"ref,omitempty" doc:"Target, such as @8"`
 	Name      string    `json:"name,omitempty" doc:"Target by accessible name"`
-	Selector  string    `json:"selector,omitempty" doc:"Target by CSS"`
+	Selector  string    `json:"selector,omitempty" doc:"Target by CSS or XPath"`
 	X         *float64  `json:"x,omitempty" min:"0" max:"1000" doc:"Target by point, 0-1000 across the observation"`
 	Y         *float64  `json:"y,omitempty" min:"0" max:"1000"`
 	Text      *string   `json:"text,omitempty" doc:"For fill, type, select, dialog; for wait, text to appear"`

@@ -19,7 +19,7 @@ func TestClicksReachAwkwardTargets(t *testing.T) {
 <div id=card style="cursor:pointer;width:200px;padding:20px;text-align:center">Card<br><button id=inner style="width:150px;height:50px">Delete</button></div>
 <button id=tall style="height:3000px">Tall</button><canvas id=canvas aria-label=Board></canvas>`)
 	b.act(`{"do":"click","name":"Below"}, {"do":"click","name":"Nested"}, {"do":"click","name":"Turned"}, {"do":"click","name":"wrap around here"},
-		{"do":"click","name":"Half"}, {"do":"click","selector":"#card"}, {"do":"click","name":"Tall"}, {"do":"click","name":"Board"}`)
+		{"do":"click","name":"Half"}, {"do":"click","selector":"#card"}, {"do":"click","selector":"//button[.='Tall']"}, {"do":"click","name":"Board"}`)
 	b.is("clicks", `["below","nested","turned","wrapped","half","card","tall","canvas"]`)
 }
 

@@ -1,6 +1,6 @@
 // Turns a step's target into refs. Go asks every frame, and wants exactly one best match.
 import { expose, Refusal } from './api.js';
-import { elementAt, focusedElement, isWithin, nearest, queryDeep } from './dom.js';
+import { elementAt, focusedElement, isWithin, nearest, ownElements, queryDeep } from './dom.js';
 import { frameKey, framePlacement } from './frames.js';
 import { noteForInspection } from './inspect.js';
 import { nameOf } from './names.js';
@@ -93,12 +93,19 @@ function findOption(text) {
   return matches([exact, options].find((list) => list.length) ?? innermost(plain), 0, []);
 }
 
+/** @param {string} path */
+function selectByXPath(path) {
+  const found = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, at) => found.snapshotItem(at));
+  return nodes.filter((node) => node instanceof Element).filter((element) => !ownElements.has(element));
+}
+
 /** @param {string} selector */
 export function selectAll(selector) {
   try {
-    return queryDeep(selector);
+    return /^[(.]*\//.test(selector) ? selectByXPath(selector) : queryDeep(selector);
   } catch {
-    throw new Refusal('INVALID_ARGUMENT', `${quoted(selector)} is not a CSS selector. Correct it, or use a ref.`, true);
+    throw new Refusal('INVALID_ARGUMENT', `${quoted(selector)} is neither CSS nor XPath. Correct it, or use a ref.`, true);
   }
 }
 

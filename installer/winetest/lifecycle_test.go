@@ -152,6 +152,7 @@ func (m *machine) transfer(t *testing.T) {
 
 func (m *machine) upgrade(t *testing.T) {
 	wine(t, "reg", "delete", runKey, "/v", "Tabwarden", "/f")
+	tabs := []string{m.agent.open(t, m.personalName), m.agent.open(t, managedName)}
 	if running := ourProcesses(); len(running) < 5 {
 		t.Fatalf("the tray, an adapter, a keeper and two hosts should be running: %q", running)
 	}
@@ -167,8 +168,8 @@ func (m *machine) upgrade(t *testing.T) {
 		return onExtensionsPage(t, m.personal, `chrome.management.get("`+extension.ID+`").then(e => e.version)`) == laterVersion
 	})
 	awaitState(t, "the new tray has both browsers", func(s control.State) bool { return s.Version == laterVersion && s.Tray && connected(s) == 2 })
-	for _, profile := range []string{m.personalName, managedName} {
-		m.agent.order(t, m.agent.open(t, profile), "after the upgrade, in "+profile)
+	for _, tab := range tabs {
+		m.agent.order(t, tab, "after the upgrade, in "+tab)
 	}
 }
 

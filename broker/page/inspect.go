@@ -59,13 +59,18 @@ func (p *Page) claimElements(w *world) {
 }
 
 func (p *Page) newListeners(ctx context.Context, w *world) (nodes []int64, err error) {
-	// With a handle in no object group, Chrome leaves the handlers themselves out of its reply.
+	// With a handle in no object group, Chrome leaves the handlers themselves out of its reply. It must
+	// be of the page's own world: with one of ours, the tab crashes a little later on pages such as Quill's.
 	if w.document == "" {
-		handle, err := p.handle(ctx, w, nil, "theDocument")
+		node, err := p.describeNode(ctx, w, "theDocument")
 		if err != nil {
 			return nil, err
 		}
-		w.document = handle.Get("objectId").Str
+		handle, err := p.send(ctx, w.session, "DOM.resolveNode", object{"backendNodeId": node.Get("backendNodeId").Int()})
+		if err != nil {
+			return nil, err
+		}
+		w.document = handle.Get("object.objectId").Str
 	}
 	reply, err := p.send(ctx, w.session, "DOMDebugger.getEventListeners", object{"objectId": w.document, "depth": -1, "pierce": true})
 	if err != nil {

@@ -40,10 +40,8 @@ func (p *Page) onSignal(kind string, detail gjson.Result) {
 		p.hearPerson()
 	case "stop":
 		p.hearStop(detail)
-	case "secrets":
-		for _, secret := range detail.Array() {
-			p.logs.secrets.Add(secret.Str)
-		}
+	case "secret":
+		p.logs.secrets.Add(detail.Str)
 	}
 }
 

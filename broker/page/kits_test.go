@@ -95,6 +95,7 @@ func TestTasksOnComponentLibrariesNeedOnlyTheTree(t *testing.T) {
 			k.mux.Handle("/kits/", http.StripPrefix("/kits", http.FileServer(http.Dir(bundles))))
 			k.show(fmt.Sprintf(`<link rel=stylesheet href=/kits/%[1]s.css><div id=root></div><script src=/kits/%[1]s.js></script>`, name))
 			k.act(`{"do":"wait","selector":"button"}`)
+			k.cdp("Accessibility.enable", nil)
 			task(k)
 		})
 	}
@@ -131,7 +132,7 @@ func (k kit) compareWithChrome() {
 	tree := k.read(model.ReadArgs{MaxChars: maxBudget})
 	for _, line := range controlLine.FindAllStringSubmatch(tree, -1) {
 		name, _ := strconv.Unquote(line[2])
-		ours[line[1]+" "+name]++
+		ours[line[1]+" "+strings.ToLower(name)]++
 	}
 	chromes, err := k.send(k.ctx, "", "Accessibility.getFullAXTree", nil)
 	k.must(err)
@@ -147,8 +148,9 @@ func (k kit) compareWithChrome() {
 	}
 }
 
+// chromeName is in lower case, since Chrome applies text-transform to names and we keep the page's own letters.
 func chromeName(node gjson.Result) string {
-	return strings.Join(strings.Fields(node.Get("name.value").Str), " ")
+	return strings.ToLower(strings.Join(strings.Fields(node.Get("name.value").Str), " "))
 }
 
 func (a *agreement) check(t *testing.T) {

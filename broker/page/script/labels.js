@@ -38,7 +38,8 @@ function drawLabels(beyondViewport) {
     const ref = refOf(element);
     const label = piece(box.top < 10 && box.bottom > 0 ? 'box inside' : 'box', piece('ref', `@${ref}`));
     label.style.setProperty('--colour', LABEL_COLOURS[ref % LABEL_COLOURS.length]);
-    labels.push(placeOver(label, { left: box.left + scrollX, top: box.top + scrollY, width: box.width, height: box.height }));
+    const left = Math.max(box.left + scrollX, 0);
+    labels.push(placeOver(label, { left, top: box.top + scrollY, width: box.right + scrollX - left, height: box.height }));
   }
   labelLayer = makeLayer(LABEL_STYLE, ...labels);
   labelLayer.raise();

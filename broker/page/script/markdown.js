@@ -35,12 +35,17 @@ function spacedText(text) {
 /** @param {Seen} seen @returns {string} */
 function innerMarkdown(seen) {
   const keepsLines = seen.style.whiteSpaceCollapse !== 'collapse';
-  let text = '';
-  for (const child of seenChildren(seen)) {
-    if (typeof child !== 'string') text += markdownOf(child);
-    else text += keepsLines ? child.split('\n').map(spacedText).join('\n') : spacedText(child);
-  }
-  return text;
+  const parts = seenChildren(seen).map((child) => {
+    if (typeof child !== 'string') return markdownOf(child);
+    return keepsLines ? child.split('\n').map(spacedText).join('\n') : spacedText(child);
+  });
+  return isOneRow(seen, parts) ? parts.map(onOneLine).join(' ') : parts.join('');
+}
+
+/** Whether short parts stand side by side, as a checkbox and its label or the cells of a flex row do. @param {Seen} seen @param {string[]} parts */
+function isOneRow({ style }, parts) {
+  if (!style.display.endsWith('flex') || style.flexDirection !== 'row' || style.flexWrap !== 'nowrap') return false;
+  return parts.every((part) => !part.includes(PARAGRAPH) && !part.trim().includes('\n'));
 }
 
 /** @param {Seen} seen @returns {string} */

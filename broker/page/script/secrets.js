@@ -4,16 +4,29 @@ import { focusedElement, queryDeep } from './dom.js';
 import { isSecret } from './mask.js';
 import { textIn } from './values.js';
 
-/** What the document's secret fields hold. */
-export function secretValues() {
+/** @type {WeakMap<Element, string>} */
+const reportedSecrets = new WeakMap();
+
+/** The secret fields that hold something. */
+function secretFields() {
   const fields = queryDeep('input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button]), textarea');
-  return fields.filter((field) => textIn(field) && isSecret(field)).map(textIn);
+  return fields.filter((field) => textIn(field) && isSecret(field));
 }
 
-/** A secret is gone from the page by the time that anyone reads the logs. */
+export function secretValues() {
+  return secretFields().map(textIn);
+}
+
+/** A secret is gone from the page by the time that anyone reads the logs. @param {Element} field */
+export function reportSecret(field) {
+  if (!field.matches('input, textarea') || reportedSecrets.get(field) === textIn(field)) return;
+  reportedSecrets.set(field, textIn(field));
+  signal('secret', textIn(field));
+}
+
 export function listenForSecrets() {
   addEventListener('input', reportTypedSecret, true);
-  addEventListener('submit', reportHeldSecrets, true);
+  for (const type of ['submit', 'formdata']) addEventListener(type, reportHeldSecrets, true);
 }
 
 /** @param {Event} event */
@@ -21,13 +34,12 @@ function reportTypedSecret(event) {
   const [origin] = event.composedPath();
   const field = origin instanceof HTMLInputElement ? origin : focusedElement();
   newPass();
-  if (field?.matches('input:not([type=checkbox], [type=radio]), textarea') && isSecret(field)) signal('secrets', [textIn(field)]);
+  if (field?.matches('input:not([type=checkbox], [type=radio]), textarea') && isSecret(field)) reportSecret(field);
 }
 
 function reportHeldSecrets() {
   newPass();
-  const held = secretValues();
-  if (held.length) signal('secrets', held);
+  for (const field of secretFields()) reportSecret(field);
 }
 
 /** Short cookies are settings, and would turn up in logs by chance. */

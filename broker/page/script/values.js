@@ -1,6 +1,7 @@
 // What a control holds and the state that it is in.
 import { isSecret, REDACTED } from './mask.js';
 import { isDisabled, isEditor } from './roles.js';
+import { reportSecret } from './secrets.js';
 import { quoted, shorten, tidy } from './text.js';
 
 const VALUE_LENGTH = 300;
@@ -44,7 +45,9 @@ export function shownValue(element, role) {
   const secret =
     (role === 'textbox' || role === 'spinbutton' || role === 'combobox' || role === 'searchbox') && isSecret(element);
   const value = rawValue(element, role);
-  return value && secret ? REDACTED : value;
+  if (!value || !secret) return value;
+  reportSecret(element);
+  return REDACTED;
 }
 
 /** 'true', 'false' or 'mixed', or null for what cannot be checked. @param {Element} element */

@@ -7,7 +7,7 @@ package model
 type ReadArgs struct {
 	Tab      string `json:"tab" doc:"Tab ref, or \"active\" to ask the person for the tab they are on"`
 	Mode     string `json:"mode,omitempty" enum:"tree,interactive,text,html,links,table,messages"`
-	Find     string `json:"find,omitempty" doc:"Keep only lines with this text, and their context"`
+	Find     string `json:"find,omitempty" doc:"Keep only lines with this text (or re:REGEX; not: excludes)"`
 	Ref      string `json:"ref,omitempty" doc:"Read only this element"`
 	Selector string `json:"selector,omitempty" doc:"Read only this CSS selector"`
 	Cursor   string `json:"cursor,omitempty" doc:"Continue a cut reply"`

@@ -77,6 +77,10 @@ func (p *Page) hearLogs(event browser.Event) {
 
 // Logs returns what the tab logged or fetched, oldest first.
 func (p *Page) Logs(ctx context.Context, args model.LogsArgs) (Result, error) {
+	find, err := parseFilter(args.Find)
+	if err != nil {
+		return p.result(""), err
+	}
 	return p.look(ctx, func() (string, error) {
 		if err := p.learnSecrets(ctx); err != nil {
 			return "", err
@@ -85,11 +89,11 @@ func (p *Page) Logs(ctx context.Context, args model.LogsArgs) (Result, error) {
 		case strings.Contains(args.Cursor, "-"):
 			return p.resume(args.Cursor, 0)
 		case args.Body != "":
-			return p.responseBody(ctx, args)
+			return p.responseBody(ctx, args.Body, find)
 		case args.Kind == "console":
-			return p.listLog(p.logs.consoleLines(), args)
+			return p.listLog(p.logs.consoleLines(), args.Cursor, find)
 		case args.Kind == "network":
-			return p.listLog(p.logs.networkLines(), args)
+			return p.listLog(p.logs.networkLines(), args.Cursor, find)
 		}
 		return "", model.Fail(model.InvalidArgument, "There is no log %s. Use console or network.", Quote(args.Kind))
 	})
@@ -130,10 +134,10 @@ func (p *Page) mayShow(line logLine) bool {
 	return !slices.ContainsFunc(line.sites, func(site string) bool { return strings.HasPrefix(site, "http") && !p.host.MayRead(site) })
 }
 
-func (p *Page) listLog(lines []logLine, args model.LogsArgs) (string, error) {
-	after, err := strconv.Atoi(args.Cursor)
-	if args.Cursor != "" && (err != nil || after < 0 || len(lines) == 0 || after > lines[len(lines)-1].number) {
-		return "", model.Fail(model.CursorInvalid, "The cursor %s is not from this log. Read the log again without it.", Quote(args.Cursor))
+func (p *Page) listLog(lines []logLine, cursor string, find filter) (string, error) {
+	after, err := strconv.Atoi(cursor)
+	if cursor != "" && (err != nil || after < 0 || len(lines) == 0 || after > lines[len(lines)-1].number) {
+		return "", model.Fail(model.CursorInvalid, "The cursor %s is not from this log. Read the log again without it.", Quote(cursor))
 	}
 	var shown []string
 	if len(lines) > 0 && lines[0].number > after+1 {
@@ -145,7 +149,7 @@ func (p *Page) listLog(lines []logLine, args model.LogsArgs) (string, error) {
 			continue
 		}
 		whole := line.head + " " + strings.Join(strings.Fields(p.Mask(line.text)), " ")
-		if !containsText(whole, args.Find) {
+		if !find.keeps(whole) {
 			continue
 		}
 		text := Escape(clip(whole, shownLength))

@@ -118,10 +118,10 @@ func (p *Page) exchangeNamed(name string) (exchange, bool) {
 }
 
 // responseBody returns a request's line and what the server answered.
-func (p *Page) responseBody(ctx context.Context, args model.LogsArgs) (string, error) {
-	e, found := p.exchangeNamed(args.Body)
+func (p *Page) responseBody(ctx context.Context, name string, find filter) (string, error) {
+	e, found := p.exchangeNamed(name)
 	if !found || !p.mayShow(e.line()) {
-		return "", model.Fail(model.NotFound, "The network log has no request %s. List the log, and name one such as n12.", Quote(args.Body))
+		return "", model.Fail(model.NotFound, "The network log has no request %s. List the log, and name one such as n12.", Quote(name))
 	}
 	if e.sends && e.sent == "" {
 		posted, _ := p.send(ctx, e.session, "Network.getRequestPostData", object{"requestId": e.id}) // Chrome does not keep a file's bytes.
@@ -142,8 +142,8 @@ func (p *Page) responseBody(ctx context.Context, args model.LogsArgs) (string, e
 		}
 	}
 	body = Escape(p.Mask(body))
-	if args.Find != "" {
-		body = keepMatches(body, args.Find)
+	if !find.keepsAll() {
+		body = cmp.Or(strings.Join(find.inContext(strings.Split(body, "\n")), "\n"), noMatch)
 	}
 	line := e.line()
 	return p.fit(Escape(line.head+" "+p.Mask(line.text))+"\n"+body, 0), nil

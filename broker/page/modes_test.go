@@ -34,7 +34,7 @@ func TestTextIsMarkdown(t *testing.T) {
 }</code></pre>
 		<table><tr><th>A<th>B<tr><td>1|2<td><a href="https://example.test/">x</a></table>
 		<a href="https://example.test/card"><h3>Card</h3><div>$5</div></a>
-		<div style="display:flex"><div>Total</div><div>$7</div></div><div id=host><i>slotted</i></div><iframe srcdoc="<h2>Framed</h2>"></iframe>
+		<div style="display:flex"><div>Total</div><div>$7</div></div><div id=host><i>slotted</i></div><iframe sandbox srcdoc="<h2>Framed</h2>"></iframe>
 		<script>host.attachShadow({mode: 'closed'}).innerHTML = 'closed <slot></slot>'</script>`)
 	b.equal(b.mode("text"), strings.ReplaceAll(`# Guide *one*
 
@@ -87,6 +87,15 @@ func TestHTMLAndLinks(t *testing.T) {
 func TestASelectorReadsAllItsMatches(t *testing.T) {
 	b := open(t, `<p class=x>one <b class=x>two</b></p><p>no</p><p class=x hidden>no</p><p class=x>three</p>`)
 	b.equal(b.read(model.ReadArgs{Mode: "text", Selector: ".x"}), "one **two**\nthree")
+}
+
+func TestFindTakesPatternsAndExclusions(t *testing.T) {
+	b := open(t, `<table><tr><td>Re: invoice<tr><td>invoice 12<tr><td>draft 3</table>`)
+	for find, want := range map[string]string{"re: invoice": "Re: invoice", `re:^IN\w+ \d+$`: "invoice 12", "not:invoice": "draft 3", `not:re:\d`: "Re: invoice"} {
+		b.equal(b.read(model.ReadArgs{Mode: "table", Find: find}), "table (1 row)\n"+want)
+	}
+	_, err := b.Read(b.ctx, b, model.ReadArgs{Find: "re:("})
+	b.has(fmt.Sprint(err), "INVALID_ARGUMENT")
 }
 
 func TestTablesAreRectangles(t *testing.T) {

@@ -18,7 +18,6 @@ type view struct {
 }
 
 const (
-	noMatch = "(no line matches)"
 	// maxParts bounds the elements that one selector may name.
 	maxParts = 500
 	// sampleRows is how much of a saved reading the reply shows, and sampleBudget its characters.
@@ -28,7 +27,8 @@ const (
 // Read reads the page or a part of it, and the pages that follow if it is told how to turn them.
 func (p *Page) Read(ctx context.Context, call Call, args model.ReadArgs) (Result, error) {
 	args.Mode = cmp.Or(args.Mode, "tree")
-	if err := checkRead(args); err != nil {
+	find, err := parseFilter(args.Find)
+	if err = cmp.Or(err, checkRead(args)); err != nil {
 		return p.result(""), err
 	}
 	defer p.atWork()()
@@ -41,6 +41,7 @@ func (p *Page) Read(ctx context.Context, call Call, args model.ReadArgs) (Result
 			if err != nil {
 				return "", err
 			}
+			r.keep(find)
 			return p.report(r, "", args)
 		})
 	}
@@ -48,6 +49,7 @@ func (p *Page) Read(ctx context.Context, call Call, args model.ReadArgs) (Result
 	if err != nil && len(r.sections) == 0 {
 		return p.result(""), p.explain(ctx, err)
 	}
+	r.keep(find)
 	// The pages before a failure are not lost with it.
 	body, unsaved := p.report(r, pages, args)
 	if unsaved != nil && len(r.sections) > 0 {
@@ -83,7 +85,6 @@ func (p *Page) readOnce(ctx context.Context, args model.ReadArgs) (reading, erro
 
 // report words a reading, or saves it and gives a sample. pages says where it is from, if from several.
 func (p *Page) report(r reading, pages string, args model.ReadArgs) (string, error) {
-	r.keep(args.Find)
 	count := counted(r.count(), r.unit) + pages
 	switch {
 	case args.SaveAs != "":
@@ -167,44 +168,6 @@ func hasRef(text string) bool {
 		}
 	}
 	return false
-}
-
-// keepMatches is matchingLines for a text.
-func keepMatches(text, find string) string {
-	return cmp.Or(strings.Join(matchingLines(strings.Split(text, "\n"), find), "\n"), noMatch)
-}
-
-// matchingLines keeps the lines with this text, with what they are nested in. A row says enough by
-// itself; other lines keep their neighbours.
-func matchingLines(lines []string, find string) []string {
-	keep := make([]bool, len(lines))
-	keepNeighbour := func(i, step int) {
-		for i += step; i >= 0 && i < len(lines); i += step {
-			if keep[i] = true; lines[i] != "" {
-				return
-			}
-		}
-	}
-	for i, line := range lines {
-		if !containsText(line, find) {
-			continue
-		}
-		keep[i] = true
-		if !strings.Contains(line, " | ") {
-			keepNeighbour(i, -1)
-			keepNeighbour(i, 1)
-		}
-	}
-	return keptLines(lines, keep)
-}
-
-// addedMarks are what escaping and Markdown put into the page's text.
-var addedMarks = strings.NewReplacer(`\`, "", "*", "", "`", "")
-
-// containsText ignores case, the width of spaces and our own marks.
-func containsText(line, find string) bool {
-	wanted, lower := strings.ToLower(strings.Join(strings.Fields(find), " ")), strings.ToLower(line)
-	return strings.Contains(lower, wanted) || strings.Contains(addedMarks.Replace(lower), wanted)
 }
 
 // keptLines returns the lines to keep, and those that they are indented under.

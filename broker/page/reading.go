@@ -103,19 +103,19 @@ func (r *reading) parseTables(text string) {
 	}
 }
 
-// keep narrows the reading to what has this text. A table keeps its head.
-func (r *reading) keep(find string) {
-	if find == "" {
+// keep narrows the reading to what the filter keeps. A table keeps its head.
+func (r *reading) keep(find filter) {
+	if find.keepsAll() {
 		return
 	}
-	lacks := func(row string) bool { return !containsText(strings.ReplaceAll(row, cellBreak, " | "), find) }
+	lacks := func(row string) bool { return !find.keeps(strings.ReplaceAll(row, cellBreak, " | ")) }
 	for i := range r.sections {
 		s := &r.sections[i]
 		switch {
 		case r.tabular || r.unit == "link":
 			s.rows, s.foot = slices.DeleteFunc(s.rows, lacks), slices.DeleteFunc(s.foot, lacks)
 		default:
-			s.rows = matchingLines(s.rows, find)
+			s.rows = find.inContext(s.rows)
 		}
 	}
 	r.sections = slices.DeleteFunc(r.sections, func(s section) bool { return len(s.rows)+len(s.foot) == 0 })

@@ -33,6 +33,7 @@ var named = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 		`(name="[^"]*` + secretName + `"\s+)[^\s=]+(\s+--)`,
 		`(\b(?:cookie|authorization): )[^"\s][^\n]*()`,
 		`(` + secretName + `=)[^&#;\s"']+()`,
+		`([?&#](?:code|state|key|sig|ticket|code_verifier|assertion|SAMLResponse)=)[^&#;\s"']{8,}()`,
 		`(\b(?:bearer|basic) )[\w.~+/=-]{16,}()`,
 		`(://[^/\s:@]*:)[^/\s@]+(@)`,
 	} {

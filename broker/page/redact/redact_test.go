@@ -7,6 +7,7 @@ func TestNamed(t *testing.T) {
 		"/in?user=al&user%5Bpassword%5D=x%21&next=1":       "/in?user=al&user%5Bpassword%5D=[redacted]&next=1",
 		`{"access_token":"a\"b","total_tokens":"12"}`:      `{"access_token":"[redacted]","total_tokens":"12"}`,
 		`{Authorization: "Bearer x"}`:                      `{Authorization: "[redacted]"}`,
+		"/back?code=4%2F0AbCdEf&state=CA":                  "/back?code=[redacted]&state=CA",
 		"Cookie: a=1; b=2":                                 "Cookie: [redacted]",
 		"sending Bearer abcdefgh.ijklmnop.qrs now":         "sending Bearer [redacted] now",
 		"https://al:pw1@example.test/":                     "https://al:[redacted]@example.test/",

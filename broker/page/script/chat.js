@@ -6,7 +6,8 @@ import { tidy } from './text.js';
 
 /** @import {Seen} from './seen.js' */
 
-const MESSAGE_NAME = /(^|-)(message|msg|bubble|chat-(item|line|entry|row))(-(item|row|container|wrapper|bubble|list-item))?$/;
+const MESSAGE_NAME =
+  /(^|-)(message|msg|bubble|chat-(item|line|entry|row))(-(item|row|container|wrapper|bubble|list-item))?$/;
 const SENDER_NAME = /(^|-)(sender|author|user-?name|nick(name)?|name|from|who|user)$/;
 const TIME_NAME = /(^|-)(time|timestamp|date|datetime|when|ts)$/;
 const BODY_NAME = /(^|-)(text|body|content)$/;
@@ -17,7 +18,14 @@ const WHATSAPP_QUOTE = '[data-testid=quoted-message], [aria-label="Quoted messag
 /** Whether a class or a test id of the element fits, however its words are joined. @param {Element} element @param {RegExp} pattern */
 function isCalled(element, pattern) {
   const names = [...element.classList, element.getAttribute('data-testid') ?? ''];
-  return names.some((name) => pattern.test(name.replace(/([a-z])([A-Z])/g, '$1-$2').replace(/[-_]+/g, '-').toLowerCase()));
+  return names.some((name) =>
+    pattern.test(
+      name
+        .replace(/([a-z])([A-Z])/g, '$1-$2')
+        .replace(/[-_]+/g, '-')
+        .toLowerCase(),
+    ),
+  );
 }
 
 /** @param {Element} element @param {string[]} keys */
@@ -29,20 +37,32 @@ function firstAttribute(element, ...keys) {
 function whatsAppRow(message) {
   const { element } = message;
   const [stamped] = seenWhere(message, (each) => each.hasAttribute('data-pre-plain-text'));
-  const [, time = '', sender = ''] = (stamped ? firstAttribute(stamped.element, 'data-pre-plain-text') : '').match(/^\[(.*?)\] ?(.*):$/) ?? [];
+  const [, time = '', sender = ''] =
+    (stamped ? firstAttribute(stamped.element, 'data-pre-plain-text') : '').match(/^\[(.*?)\] ?(.*):$/) ?? [];
   const id = element.closest('[data-id]')?.getAttribute('data-id') ?? '';
-  const direction = element.closest('.message-out') || id.startsWith('true_') ? 'out' : element.closest('.message-in') || id.startsWith('false_') ? 'in' : '';
+  const direction =
+    element.closest('.message-out') || id.startsWith('true_')
+      ? 'out'
+      : element.closest('.message-in') || id.startsWith('false_')
+        ? 'in'
+        : '';
   const [quote] = seenBelow(message, (each) => each.matches(WHATSAPP_QUOTE));
-  const bodies = seenBelow(message, (each) => each.matches(`${WHATSAPP_QUOTE}, .selectable-text, [data-testid~=selectable-text]`));
+  const bodies = seenBelow(message, (each) =>
+    each.matches(`${WHATSAPP_QUOTE}, .selectable-text, [data-testid~=selectable-text]`),
+  );
   const own = bodies.filter((body) => !body.element.matches(WHATSAPP_QUOTE));
-  const lines = (own.length ? own : [stamped ?? message]).flatMap((body) => plainLines(body, (each) => each.matches(WHATSAPP_QUOTE)));
+  const lines = (own.length ? own : [stamped ?? message]).flatMap((body) =>
+    plainLines(body, (each) => each.matches(WHATSAPP_QUOTE)),
+  );
   return [sender, time, direction, [...(quote ? [`> ${plainText(quote)}`] : []), ...lines].join('\n')];
 }
 
 /** @param {Element} element */
 function looksLikeMessage(element) {
   if (element.matches('input, textarea, button, form, [contenteditable], [role=alert], [class*=error]')) return false;
-  return element.matches('[data-message-id], [data-message-author-role], [data-sender]') || isCalled(element, MESSAGE_NAME);
+  return (
+    element.matches('[data-message-id], [data-message-author-role], [data-sender]') || isCalled(element, MESSAGE_NAME)
+  );
 }
 
 /** The outermost things that look like one message, and not like a list of them. @param {Seen} root @returns {Seen[]} */
@@ -57,13 +77,24 @@ function namedMessages(root) {
 /** The entries of a list, inside any wrappers. @param {Seen} list @returns {Seen[]} */
 function entriesOf(list) {
   const entries = seenChildren(list).filter((child) => typeof child !== 'string');
-  return entries.length === 1 && entries[0].element.childElementCount > 1 && !entries[0].element.matches('li') ? entriesOf(entries[0]) : entries;
+  return entries.length === 1 && entries[0].element.childElementCount > 1 && !entries[0].element.matches('li')
+    ? entriesOf(entries[0])
+    : entries;
 }
 
 /** The one of in and out that a message says it is. @param {Seen} message */
 function statedDirection(message) {
-  const stated = firstAttribute(message.element, 'data-direction', 'data-message-author-role', 'data-role').toLowerCase();
-  const parts = [message.element, ...seenBelow(message, looksLikeMessage).map(({ element }) => element), message.element.parentElement];
+  const stated = firstAttribute(
+    message.element,
+    'data-direction',
+    'data-message-author-role',
+    'data-role',
+  ).toLowerCase();
+  const parts = [
+    message.element,
+    ...seenBelow(message, looksLikeMessage).map(({ element }) => element),
+    message.element.parentElement,
+  ];
   /** @param {RegExp} pattern */
   const says = (pattern) => pattern.test(stated) || parts.some((part) => part && isCalled(part, pattern));
   return says(OUTGOING_NAME) ? 'out' : says(INCOMING_NAME) ? 'in' : '';
@@ -82,10 +113,15 @@ function chatRow(message) {
   const [time] = seenBelow(message, (each) => each.localName === 'time' || isCalled(each, TIME_NAME));
   const [sender] = seenBelow(message, (each) => !looksLikeMessage(each) && isCalled(each, SENDER_NAME));
   /** @param {Element} each */
-  const isAside = (each) => each === time?.element || each === sender?.element || each.matches('button, [class*=avatar i]');
+  const isAside = (each) =>
+    each === time?.element || each === sender?.element || each.matches('button, [class*=avatar i]');
   const bodies = seenBelow(message, (each) => isCalled(each, BODY_NAME));
   return [
-    (sender && plainLines(sender, (each) => each === time?.element).join(' ').replace(/:$/, '')) || firstAttribute(element, 'data-sender', 'data-author', 'data-message-author-role'),
+    (sender &&
+      plainLines(sender, (each) => each === time?.element)
+        .join(' ')
+        .replace(/:$/, '')) ||
+      firstAttribute(element, 'data-sender', 'data-author', 'data-message-author-role'),
     plainText(time) || firstAttribute(time?.element ?? element, 'datetime', 'data-time', 'data-timestamp'),
     statedDirection(message) || (isOnTheRight(message) ? 'out' : ''),
     (bodies.length ? bodies : [message]).flatMap((body) => plainLines(body, isAside)).join('\n'),
@@ -95,10 +131,14 @@ function chatRow(message) {
 /** @param {Seen} root @param {boolean} chosen whether the agent named the root */
 function chatRows(root, chosen) {
   const whatsApp = seenWhere(root, (each) => each.matches('.message-in, .message-out, [data-pre-plain-text]'));
-  if (whatsApp.some(({ element }) => element.matches('[data-pre-plain-text], :has([data-pre-plain-text])'))) return whatsApp.map(whatsAppRow);
+  if (whatsApp.some(({ element }) => element.matches('[data-pre-plain-text], :has([data-pre-plain-text])')))
+    return whatsApp.map(whatsAppRow);
   let messages = namedMessages(root);
   if (!messages.length) messages = whatsApp;
-  if (!messages.length) messages = seenWhere(root, (each) => each.matches('[role=log], [role=feed], .messages, #messages')).flatMap(entriesOf);
+  if (!messages.length)
+    messages = seenWhere(root, (each) => each.matches('[role=log], [role=feed], .messages, #messages')).flatMap(
+      entriesOf,
+    );
   if (!messages.length && chosen) messages = entriesOf(root);
   const rows = messages.map(chatRow);
   // Many chats mark only one's own messages.

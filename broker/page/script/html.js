@@ -32,7 +32,8 @@ function presentAttributes(element) {
     else attributes.delete('checked');
   }
   // A component hands its value down to the field in its shadow root.
-  if (attributes.get('value') && [element, ...queryDeep('input', element)].some(isSecret)) attributes.set('value', REDACTED);
+  if (attributes.get('value') && [element, ...queryDeep('input', element)].some(isSecret))
+    attributes.set('value', REDACTED);
   return attributes;
 }
 

@@ -1,6 +1,7 @@
 // Draws refs on the page, for a screenshot.
-import { expose } from './api.js';
+
 import { reaches } from './aim.js';
+import { expose } from './api.js';
 import { elementAt } from './dom.js';
 import { makeLayer, piece, placeOver } from './layer.js';
 import { labelsOf } from './names.js';
@@ -20,11 +21,20 @@ let labelLayer;
 
 /** Where an element can be seen, or undefined if it is covered or scrolled away. @param {Element} element @param {boolean} beyondViewport */
 function labelledBox(element, beyondViewport) {
-  const box = [element, ...labelsOf(element)].map((each) => each.getBoundingClientRect()).find(({ width, height }) => width > 2 && height > 2);
+  const box = [element, ...labelsOf(element)]
+    .map((each) => each.getBoundingClientRect())
+    .find(({ width, height }) => width > 2 && height > 2);
   if (!box) return undefined;
-  const [left, right, top, bottom] = [Math.max(box.left, 0), Math.min(box.right, innerWidth), Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
+  const [left, right, top, bottom] = [
+    Math.max(box.left, 0),
+    Math.min(box.right, innerWidth),
+    Math.max(box.top, 0),
+    Math.min(box.bottom, innerHeight),
+  ];
   if (left >= right || top >= bottom) return beyondViewport ? box : undefined;
-  const isUncovered = [0.5, 0.1, 0.9].some((part) => reaches(elementAt(left + (right - left) * part, top + (bottom - top) * part), element));
+  const isUncovered = [0.5, 0.1, 0.9].some((part) =>
+    reaches(elementAt(left + (right - left) * part, top + (bottom - top) * part), element),
+  );
   return isUncovered ? box : undefined;
 }
 
@@ -39,7 +49,9 @@ function drawLabels(beyondViewport) {
     const label = piece(box.top < 10 && box.bottom > 0 ? 'box inside' : 'box', piece('ref', `@${ref}`));
     label.style.setProperty('--colour', LABEL_COLOURS[ref % LABEL_COLOURS.length]);
     const left = Math.max(box.left + scrollX, 0);
-    labels.push(placeOver(label, { left, top: box.top + scrollY, width: box.right + scrollX - left, height: box.height }));
+    labels.push(
+      placeOver(label, { left, top: box.top + scrollY, width: box.right + scrollX - left, height: box.height }),
+    );
   }
   labelLayer = makeLayer(LABEL_STYLE, ...labels);
   labelLayer.raise();

@@ -32,14 +32,26 @@ export function piece(className, ...content) {
 
 /** Puts a piece over a box of the viewport. @param {HTMLElement} element @param {{left: number, top: number, width: number, height: number}} box */
 export function placeOver(element, { left, top, width, height }) {
-  Object.assign(element.style, { position: 'absolute', left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
+  Object.assign(element.style, {
+    position: 'absolute',
+    left: `${left}px`,
+    top: `${top}px`,
+    width: `${width}px`,
+    height: `${height}px`,
+  });
   return element;
 }
 
 /** Whether a pointer event is over a piece. Hit tests pass through layers. @param {Event} event @param {Element} element */
 export function isOver(event, element) {
   const { left, right, top, bottom } = element.getBoundingClientRect();
-  return event instanceof MouseEvent && event.clientX > left && event.clientX < right && event.clientY > top && event.clientY < bottom;
+  return (
+    event instanceof MouseEvent &&
+    event.clientX > left &&
+    event.clientX < right &&
+    event.clientY > top &&
+    event.clientY < bottom
+  );
 }
 
 /** Keeps an event from the page. @param {Event} event */

@@ -115,23 +115,37 @@ function verbatim(seen) {
 
 /** @param {Seen} pre */
 function codeBlock(pre) {
-  const code = verbatim(pre).replace(/[^\P{Cc}\n\t]/gu, '').trimEnd().toWellFormed();
-  const language = `${pre.element.className} ${pre.element.querySelector('code')?.className}`.match(/\blang(?:uage)?-(\w+)/)?.[1] ?? '';
+  const code = verbatim(pre)
+    .replace(/[^\P{Cc}\n\t]/gu, '')
+    .trimEnd()
+    .toWellFormed();
+  const language =
+    `${pre.element.className} ${pre.element.querySelector('code')?.className}`.match(/\blang(?:uage)?-(\w+)/)?.[1] ??
+    '';
   const fence = code.includes('```') ? '````' : '```';
   return code && `${fence}${language}\n${code}\n${fence}`.replaceAll(' ', HARD_SPACE).replaceAll('\n', HARD_BREAK);
 }
 
 /** @param {Seen} table */
 function tableMarkdown(table) {
-  const { name, head, rows, foot } = gridOf(table, (cell) => onOneLine(innerMarkdown(cell).replaceAll(HARD_BREAK, ' ')).replaceAll('|', '\\|'));
+  const { name, head, rows, foot } = gridOf(table, (cell) =>
+    onOneLine(innerMarkdown(cell).replaceAll(HARD_BREAK, ' ')).replaceAll('|', '\\|'),
+  );
   const all = [...head, ...rows, ...foot];
-  if (all.length) all.splice(1, 0, all[0].map(() => '---'));
+  if (all.length)
+    all.splice(
+      1,
+      0,
+      all[0].map(() => '---'),
+    );
   return name + PARAGRAPH + all.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
 /** @param {string} address */
 function destinationOf(address) {
-  return /^(https?|mailto|tel):/.test(address) ? `(${address.replaceAll('(', '%28').replaceAll(')', '%29').replaceAll(' ', '%20')})` : '';
+  return /^(https?|mailto|tel):/.test(address)
+    ? `(${address.replaceAll('(', '%28').replaceAll(')', '%29').replaceAll(' ', '%20')})`
+    : '';
 }
 
 /** Puts marks round text, inside its spaces. @param {string} text @param {string} before @param {string} after */

@@ -26,7 +26,8 @@ export function forgetObservations() {
 function viewportArea() {
   const { pageLeft, pageTop, scale } = /** @type {VisualViewport} */ (visualViewport);
   // The visual viewport leaves out the scroll bars, which a screenshot shows.
-  const { width, height } = scale === 1 ? { width: innerWidth, height: innerHeight } : /** @type {VisualViewport} */ (visualViewport);
+  const { width, height } =
+    scale === 1 ? { width: innerWidth, height: innerHeight } : /** @type {VisualViewport} */ (visualViewport);
   return { x: pageLeft, y: pageTop, width, height };
 }
 
@@ -38,7 +39,8 @@ function viewportSize() {
 function whatIs(element) {
   const tag = element.localName;
   if (isControl(element)) return `${tag} ${identify(element).name} ${rowOf(element)}`;
-  if (element.childElementCount) return isScroller(element, getComputedStyle(element)) ? `${tag} ${element.scrollLeft} ${element.scrollTop}` : tag;
+  if (element.childElementCount)
+    return isScroller(element, getComputedStyle(element)) ? `${tag} ${element.scrollLeft} ${element.scrollTop}` : tag;
   const text = (element.textContent ?? '').slice(0, 200).replace(/\d+:\d\d(:\d\d)?/g, '');
   return `${tag} ${element.getAttribute('src')?.slice(-100) ?? text}`;
 }
@@ -86,7 +88,11 @@ function thingsIn(area) {
 
 /** @param {Element} element */
 function takesPointer(element) {
-  return !element.matches('html, body') && element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).pointerEvents !== 'none';
+  return (
+    !element.matches('html, body') &&
+    element.checkVisibility({ visibilityProperty: true }) &&
+    getComputedStyle(element).pointerEvents !== 'none'
+  );
 }
 
 /** @param {Area} a @param {Area} b */
@@ -99,7 +105,13 @@ function observeLayout() {
   const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? document.documentElement ?? {};
   const viewport = viewportArea();
   const page = { x: 0, y: 0, width: scrollWidth || viewport.width, height: Math.max(scrollHeight, viewport.height) };
-  return { viewport, page, density: devicePixelRatio, scale: visualViewport?.scale, scroll: { x: scrollX, y: scrollY } };
+  return {
+    viewport,
+    page,
+    density: devicePixelRatio,
+    scale: visualViewport?.scale,
+    scroll: { x: scrollX, y: scrollY },
+  };
 }
 
 /**
@@ -122,7 +134,11 @@ async function observe(id, area, afterPaint) {
 
 /** @param {string} id @param {string} why */
 function outdated(id, why) {
-  return new Refusal('STALE_OBSERVATION', `The observation ${id} no longer holds: ${why}. Take a new screenshot.`, true);
+  return new Refusal(
+    'STALE_OBSERVATION',
+    `The observation ${id} no longer holds: ${why}. Take a new screenshot.`,
+    true,
+  );
 }
 
 /** An observation whose page has neither navigated nor scrolled. @param {string} id */
@@ -133,15 +149,23 @@ function currentObservation(id) {
   if (url !== location.href) throw outdated(id, 'the page has navigated');
   if (viewport !== viewportSize()) throw outdated(id, 'the window or the zoom has changed');
   // A picture that reaches beyond the viewport is of the document, wherever that is scrolled to.
-  const ofDocument = area.y < scroll.y - 1 || area.x < scroll.x - 1 || area.y + area.height > scroll.y + innerHeight + 1 || area.x + area.width > scroll.x + innerWidth + 1;
-  if (!ofDocument && Math.hypot(scrollX - scroll.x, scrollY - scroll.y) > 1) throw outdated(id, 'the page has scrolled');
+  const ofDocument =
+    area.y < scroll.y - 1 ||
+    area.x < scroll.x - 1 ||
+    area.y + area.height > scroll.y + innerHeight + 1 ||
+    area.x + area.width > scroll.x + innerWidth + 1;
+  if (!ofDocument && Math.hypot(scrollX - scroll.x, scrollY - scroll.y) > 1)
+    throw outdated(id, 'the page has scrolled');
   return observation;
 }
 
 /** @type {(then: Thing, now: Thing) => boolean} */
 function isSameThing({ box: then, what: was }, { box: now, what }) {
   const corner = Math.hypot(now.x - then.x, now.y - then.y);
-  const centre = Math.hypot(now.x - then.x + (now.width - then.width) / 2, now.y - then.y + (now.height - then.height) / 2);
+  const centre = Math.hypot(
+    now.x - then.x + (now.width - then.width) / 2,
+    now.y - then.y + (now.height - then.height) / 2,
+  );
   return was === what && Math.min(corner, centre) <= NUDGE_PX;
 }
 
@@ -152,30 +176,46 @@ function isSameThing({ box: then, what: was }, { box: now, what }) {
 async function checkSpot(id, at) {
   const spot = { ...at, width: 0, height: 0 };
   const [then, now] = [currentObservation(id).things.filter((thing) => showsIn(thing, spot)), thingsIn(spot)];
-  if (then.length !== now.length || !then.every((thing, index) => isSameThing(thing, now[index]))) throw outdated(id, 'the page has changed at that point');
+  if (then.length !== now.length || !then.every((thing, index) => isSameThing(thing, now[index])))
+    throw outdated(id, 'the page has changed at that point');
   if (!overlap(viewportArea(), spot)) {
     scrollTo({ left: at.x - innerWidth / 2, top: at.y - innerHeight / 2, behavior: 'instant' });
     await nextPaint();
     newPass();
-    if (thingsIn(spot).at(-1)?.what !== then.at(-1)?.what) throw outdated(id, 'something else is at that point once it is scrolled into view');
+    if (thingsIn(spot).at(-1)?.what !== then.at(-1)?.what)
+      throw outdated(id, 'something else is at that point once it is scrolled into view');
   }
   const point = { x: at.x - scrollX, y: at.y - scrollY };
   const hit = elementAt(point.x, point.y);
   if (!hit || !frameKey(hit)) return { point };
   const place = framePlacement(hit);
-  return { point, frame: frameKey(hit), inFrame: { x: (point.x - place.x) / place.scaleX, y: (point.y - place.y) / place.scaleY } };
+  return {
+    point,
+    frame: frameKey(hit),
+    inFrame: { x: (point.x - place.x) / place.scaleX, y: (point.y - place.y) / place.scaleY },
+  };
 }
 
 /** The part of an observation between two corners, 0-1000 across it. @param {string} id @param {Area} part @returns {Area} */
 function observedArea(id, part) {
   const { x, y, width, height } = currentObservation(id).area;
-  return { x: x + (part.x * width) / 1000, y: y + (part.y * height) / 1000, width: (part.width * width) / 1000, height: (part.height * height) / 1000 };
+  return {
+    x: x + (part.x * width) / 1000,
+    y: y + (part.y * height) / 1000,
+    width: (part.width * width) / 1000,
+    height: (part.height * height) / 1000,
+  };
 }
 
 /** @param {string} id @param {Point} across */
 function observedSpot(id, across) {
   // The far edge itself is outside the picture.
-  const { x, y } = observedArea(id, { x: Math.min(across.x, 999.9), y: Math.min(across.y, 999.9), width: 0, height: 0 });
+  const { x, y } = observedArea(id, {
+    x: Math.min(across.x, 999.9),
+    y: Math.min(across.y, 999.9),
+    width: 0,
+    height: 0,
+  });
   return checkSpot(id, { x, y });
 }
 
@@ -185,8 +225,12 @@ async function observeElement(ref) {
   if (isDrawn(element)) element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   if (window !== window.top) await nextPaint();
   const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
-  if (!isDrawn(element) || !width || !height) throw new Refusal('NOT_VISIBLE', `@${ref} is not visible. Open or reveal what holds it first.`);
-  return [{ x: left, y: top }, { x: right, y: bottom }];
+  if (!isDrawn(element) || !width || !height)
+    throw new Refusal('NOT_VISIBLE', `@${ref} is not visible. Open or reveal what holds it first.`);
+  return [
+    { x: left, y: top },
+    { x: right, y: bottom },
+  ];
 }
 
 expose({

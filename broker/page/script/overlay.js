@@ -26,9 +26,15 @@ let overlayShownAt = 0;
 let personSeenAt = -Infinity;
 
 function makeOverlay() {
-  const [working, stop] = speaksChinese() ? ['智能体正在此标签页中工作', '停止'] : ['An agent is working in this tab', 'Stop'];
+  const [working, stop] = speaksChinese()
+    ? ['智能体正在此标签页中工作', '停止']
+    : ['An agent is working in this tab', 'Stop'];
   const [button, cursor] = [piece('button', stop), piece('cursor', piece('arrow'))];
-  return { button, cursor, ...makeLayer(OVERLAY_STYLE, piece('border'), cursor, piece('bar', piece('dot'), working, button)) };
+  return {
+    button,
+    cursor,
+    ...makeLayer(OVERLAY_STYLE, piece('border'), cursor, piece('bar', piece('dot'), working, button)),
+  };
 }
 
 /**

@@ -19,14 +19,21 @@ function selectorOf(element) {
 
 /** Pagers often disable a link by its looks alone. @param {Element} control */
 function looksDisabled(control) {
-  const marked = [control, parentOf(control)].some((each) => [...(each?.classList ?? [])].some((name) => /(^|[-_])disabled$/i.test(name)));
+  const marked = [control, parentOf(control)].some((each) =>
+    [...(each?.classList ?? [])].some((name) => /(^|[-_])disabled$/i.test(name)),
+  );
   return marked || isDisabled(control) || nearest(control, (each) => each.hasAttribute('disabled')) !== null;
 }
 
 /** @param {number} ref */
 function landmarkOf(ref) {
   const element = elementOf(ref);
-  return { name: identify(element).name.slice(0, 200).toWellFormed(), selector: selectorOf(element), drawn: isDrawn(element), disabled: looksDisabled(element) };
+  return {
+    name: identify(element).name.slice(0, 200).toWellFormed(),
+    selector: selectorOf(element),
+    drawn: isDrawn(element),
+    disabled: looksDisabled(element),
+  };
 }
 
 /** The refs of a selector's outermost visible matches, up to a limit. @param {string} selector @param {number} limit */

@@ -23,14 +23,27 @@ let picking;
 
 /** @param {string} prompt */
 function newPick(prompt) {
-  const [hint, cancelText] = speaksChinese() ? ['请点击你所指的元素', '取消'] : ['Click the element that you mean', 'Cancel'];
+  const [hint, cancelText] = speaksChinese()
+    ? ['请点击你所指的元素', '取消']
+    : ['Click the element that you mean', 'Cancel'];
   const [tag, cancel] = [piece('tag'), piece('button', cancelText)];
   const outline = piece('outline', tag);
   outline.hidden = true;
-  const question = piece('bar', piece('prompt', piece('', shorten(prompt, 300)), piece(prompt ? 'hint' : '', hint)), cancel);
+  const question = piece(
+    'bar',
+    piece('prompt', piece('', shorten(prompt, 300)), piece(prompt ? 'hint' : '', hint)),
+    cancel,
+  );
   const layer = makeLayer(PICK_STYLE, outline, ...(window === window.top ? [question] : []));
   layer.raise();
-  return { layer, outline, tag, cancel, askedAt: 0, answer: /** @type {Element | 'cancelled' | undefined} */ (undefined) };
+  return {
+    layer,
+    outline,
+    tag,
+    cancel,
+    askedAt: 0,
+    answer: /** @type {Element | 'cancelled' | undefined} */ (undefined),
+  };
 }
 
 /** @param {MouseEvent} event */
@@ -47,7 +60,8 @@ export function admitPickEvent(event) {
   if (event instanceof KeyboardEvent && event.key !== 'Escape') return true;
   if (event.type !== 'pointermove') swallow(event);
   if (!(event instanceof MouseEvent)) picking.answer ??= 'cancelled';
-  else if (event.type === 'pointerup') picking.answer ??= isOver(event, picking.cancel) ? 'cancelled' : pointedAt(event);
+  else if (event.type === 'pointerup')
+    picking.answer ??= isOver(event, picking.cancel) ? 'cancelled' : pointedAt(event);
   else if (event.type === 'pointermove') {
     const element = isOver(event, picking.cancel) ? undefined : pointedAt(event);
     picking.outline.hidden = !element;

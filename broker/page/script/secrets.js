@@ -9,7 +9,9 @@ const reportedSecrets = new WeakMap();
 
 /** The secret fields that hold something. */
 function secretFields() {
-  const fields = queryDeep('input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button]), textarea');
+  const fields = queryDeep(
+    'input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button]), textarea',
+  );
   return fields.filter((field) => textIn(field) && isSecret(field));
 }
 
@@ -45,7 +47,10 @@ function reportHeldSecrets() {
 /** Short cookies are settings, and would turn up in logs by chance. */
 function cookieValues() {
   if (origin === 'null') return [];
-  return document.cookie.split('; ').map((cookie) => cookie.slice(cookie.indexOf('=') + 1)).filter((value) => value.length >= 8);
+  return document.cookie
+    .split('; ')
+    .map((cookie) => cookie.slice(cookie.indexOf('=') + 1))
+    .filter((value) => value.length >= 8);
 }
 
 expose({ heldSecrets: () => [...secretValues(), ...cookieValues()] });

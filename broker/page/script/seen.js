@@ -16,7 +16,8 @@ export function see(element) {
   const style = getComputedStyle(element);
   const presence = presenceOf(element, style);
   // Styled checkboxes and file inputs are drawn by something else.
-  if (presence === ABSENT || (presence === FAINT && !element.matches('[type=checkbox], [type=radio], [type=file]'))) return undefined;
+  if (presence === ABSENT || (presence === FAINT && !element.matches('[type=checkbox], [type=radio], [type=file]')))
+    return undefined;
   noteForInspection(element);
   return { element, style, legible: presence !== INVISIBLE && isLegible(style) };
 }
@@ -33,7 +34,10 @@ export function seenChildren({ element, legible }) {
   if (isEditor(element) && isSecret(element)) return [REDACTED];
   const children = [];
   for (const node of childrenOf(element)) {
-    const child = node.nodeType === Node.ELEMENT_NODE ? see(/** @type {Element} */ (node)) : legible && node instanceof Text && node.data;
+    const child =
+      node.nodeType === Node.ELEMENT_NODE
+        ? see(/** @type {Element} */ (node))
+        : legible && node instanceof Text && node.data;
     if (child) children.push(child);
   }
   return children;
@@ -47,7 +51,8 @@ export function seenWhere(root, test, nested = false, found = []) {
   if (!root) return found;
   const passes = test(root.element);
   if (passes) found.push(root);
-  if (nested || !passes) for (const child of seenChildren(root)) if (typeof child !== 'string') seenWhere(child, test, nested, found);
+  if (nested || !passes)
+    for (const child of seenChildren(root)) if (typeof child !== 'string') seenWhere(child, test, nested, found);
   return found;
 }
 
@@ -85,7 +90,11 @@ function runningText(seen, skips) {
   const textOf = (child) => {
     if (typeof child === 'string') return keepsLines ? child : child.replaceAll('\n', ' ');
     if (skips?.(child.element)) return ' ';
-    const gap = startsLine(child) ? '\n' : child.style.display.startsWith('inline-') && !child.element.matches('img') ? ' ' : '';
+    const gap = startsLine(child)
+      ? '\n'
+      : child.style.display.startsWith('inline-') && !child.element.matches('img')
+        ? ' '
+        : '';
     return gap + runningText(child, skips) + gap;
   };
   return standInText(seen) ?? seenChildren(seen).map(textOf).join('');

@@ -21,13 +21,20 @@ function isTable(element) {
 export function isDataTable(element) {
   if (!isTable(element)) return false;
   const inner = element.querySelector('table, iframe, h1, h2');
-  return !inner || (!inner.matches('iframe') && element.querySelector(':scope > * > tr > th, [role=columnheader]') !== null);
+  return (
+    !inner || (!inner.matches('iframe') && element.querySelector(':scope > * > tr > th, [role=columnheader]') !== null)
+  );
 }
 
 /** A grid with pinned columns draws each row in pieces, and a virtual one draws rows in any order. @param {Seen} table @returns {GridRow[]} */
 function rowsOfTable(table) {
-  const found = seenBelow(table, (element) => roleOf(element) === 'row' || isTable(element)).filter(({ element }) => !isTable(element));
-  const rows = found.map((row) => ({ element: row.element, cells: seenBelow(row, (element) => CELL_ROLES.has(roleOf(element))) }));
+  const found = seenBelow(table, (element) => roleOf(element) === 'row' || isTable(element)).filter(
+    ({ element }) => !isTable(element),
+  );
+  const rows = found.map((row) => ({
+    element: row.element,
+    cells: seenBelow(row, (element) => CELL_ROLES.has(roleOf(element))),
+  }));
   if (!rows.every(({ element }) => element.ariaRowIndex)) return rows;
   const pieces = [...Map.groupBy(rows, ({ element }) => Number(element.ariaRowIndex))].sort(([a], [b]) => a - b);
   return pieces.map(([, same]) => ({ element: same[0].element, cells: same.flatMap(({ cells }) => cells) }));
@@ -84,7 +91,12 @@ export function gridOf(table, textOf) {
 
 /** Kits that keep a header in view put it in a table of its own. @param {Grid | string | undefined} first @param {Grid} second @returns {first is Grid} */
 function isHeadOf(first, second) {
-  return typeof first === 'object' && !first.rows.length && !second.head.length && first.head[0]?.length === second.rows[0]?.length;
+  return (
+    typeof first === 'object' &&
+    !first.rows.length &&
+    !second.head.length &&
+    first.head[0]?.length === second.rows[0]?.length
+  );
 }
 
 /** A line of JSON for each table. @param {number} ref */

@@ -20,7 +20,17 @@ import { useState } from 'react';
 import { createRoot } from 'react-dom/client';
 
 function Order() {
-  const [order, setOrder] = useState({ name: '', note: '', size: '', city: null, gift: false, news: false, pay: 'Card', tip: 10, stars: 0 });
+  const [order, setOrder] = useState({
+    name: '',
+    note: '',
+    size: '',
+    city: null,
+    gift: false,
+    news: false,
+    pay: 'Card',
+    tip: 10,
+    stars: 0,
+  });
   const [asking, setAsking] = useState(false);
   const set = (key, value) => setOrder((old) => ({ ...old, [key]: value }));
   const text = (key) => ({ value: order[key], onChange: (event) => set(key, event.target.value) });
@@ -33,7 +43,12 @@ function Order() {
         <MenuItem value="s">Small</MenuItem>
         <MenuItem value="l">Large</MenuItem>
       </TextField>
-      <Autocomplete options={['Lima', 'Lisbon', 'Oslo']} value={order.city} {...other('city')} renderInput={(input) => <TextField {...input} label="City" />} />
+      <Autocomplete
+        options={['Lima', 'Lisbon', 'Oslo']}
+        value={order.city}
+        {...other('city')}
+        renderInput={(input) => <TextField {...input} label="City" />}
+      />
       <FormControlLabel label="Gift wrap" control={<Checkbox checked={order.gift} {...other('gift')} />} />
       <FormControlLabel label="Newsletter" control={<Switch checked={order.news} {...other('news')} />} />
       <RadioGroup row {...text('pay')}>

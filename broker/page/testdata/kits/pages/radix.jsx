@@ -73,8 +73,18 @@ function Settings() {
       </Tabs.Content>
       <Tabs.Content value="advanced">
         <label htmlFor="dark">Dark mode</label>
-        <Switch.Root id="dark" checked={settings.dark} onCheckedChange={set('dark')} style={{ width: 40, height: 20 }} />
-        <Slider.Root value={[settings.volume]} max={10} onValueChange={([value]) => set('volume')(value)} style={{ position: 'relative', display: 'flex', width: 200, height: 20 }}>
+        <Switch.Root
+          id="dark"
+          checked={settings.dark}
+          onCheckedChange={set('dark')}
+          style={{ width: 40, height: 20 }}
+        />
+        <Slider.Root
+          value={[settings.volume]}
+          max={10}
+          onValueChange={([value]) => set('volume')(value)}
+          style={{ position: 'relative', display: 'flex', width: 200, height: 20 }}
+        >
           <Slider.Thumb aria-label="Volume" style={{ ...panel, display: 'block' }} />
         </Slider.Root>
       </Tabs.Content>

@@ -13,6 +13,7 @@ const OPEN_APIS = new Map(
   Object.entries({
     bookmarks,
     cookies,
+    debugger: { getTargets: () => chrome.debugger.getTargets() },
     downloads,
     history,
     'system.display': system.display,

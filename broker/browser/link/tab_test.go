@@ -134,10 +134,12 @@ func TestDifficultTabs(t *testing.T) {
 	})
 
 	f.run("only the listed parts of chrome can be called", func(f fixture) {
-		if !f.chrome("system.display.getInfo").IsArray() {
-			f.Error("there is no list of displays")
+		for _, name := range []string{"system.display.getInfo", "debugger.getTargets"} {
+			if !f.chrome(name).Get("0.id").Exists() {
+				f.Errorf("%s lists nothing", name)
+			}
 		}
-		for _, name := range []string{"runtime.reload", "debugger.getTargets", "tabs.nothing", "tabs"} {
+		for _, name := range []string{"runtime.reload", "debugger.attach", "tabs.nothing", "tabs"} {
 			if _, err := f.Browser.Chrome(browsertest.Context(f), name); !errors.Is(err, browser.ErrUnsupported) {
 				f.Errorf("%s gave %v", name, err)
 			}

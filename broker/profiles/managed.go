@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ func (m *Managed) Start(ctx context.Context, id, launchToken string) error {
 		if err != nil {
 			return err
 		}
-		keeper.Dir = string(m.home) // Windows cannot delete a folder that a process stands in.
+		keeper.Dir = filepath.VolumeName(string(m.home)) + string(filepath.Separator) // Windows cannot delete a folder that a process stands in.
 		keeper.Env = append(os.Environ(), home.EnvHome+"="+string(m.home), native.EnvLaunchToken+"="+launchToken)
 		return startKeeper(ctx, keeper)
 	})

@@ -73,6 +73,7 @@ func (p *Page) keepDownload(guid, url, saveAs string) (string, error) {
 
 // awaitDownloads gives the call's downloads a moment, so that a small one is in the reply.
 func (s *settler) awaitDownloads(ctx context.Context) {
+	s.p.waitUntil(ctx, downloadPatience, func(*attachment) bool { return !s.effects.downloadComing || len(s.effects.downloads) > 0 })
 	running := func(d *download) bool { return !d.ended }
 	if s.p.waitUntil(ctx, downloadPatience, func(*attachment) bool { return !slices.ContainsFunc(s.effects.downloads, running) }) {
 		return

@@ -33,6 +33,8 @@ type effects struct {
 	chooser                      *chooser
 	// drag is the data of a drag that the page has begun.
 	drag gjson.Result
+	// downloadComing is set by the signs of a download that Chrome has yet to announce.
+	downloadComing bool
 	// saveAs is where the next download goes.
 	saveAs    string
 	downloads []*download
@@ -113,5 +115,11 @@ func (p *Page) onException(details gjson.Result) {
 	if p.effects != nil && p.effects.delivering {
 		message, _, _ := strings.Cut(exceptionText(details), "\n")
 		p.addNews("the page threw " + Quote(MaskCards(clip(message, 200))))
+	}
+}
+
+func (e *effects) expectDownload() {
+	if e != nil {
+		e.downloadComing = true
 	}
 }

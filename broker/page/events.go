@@ -36,6 +36,8 @@ func (p *Page) onSignal(kind string, detail gjson.Result) {
 	switch kind {
 	case "input":
 		p.update(func(*attachment) { p.effects.hearVerdict(detail) })
+	case "download":
+		p.update(func(*attachment) { p.effects.expectDownload() })
 	case "person":
 		p.hearPerson()
 	case "stop":

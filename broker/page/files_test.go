@@ -49,6 +49,10 @@ func TestDownloads(t *testing.T) {
 	b.must(err)
 	b.equal(string(content), "made here")
 	b.fails(model.DownloadFailed, `{"do":"click","name":"Nothing","save_as":"x","timeout_ms":0}`)
+	for name, file := range map[string]string{"Report": "report", "Blob": "blob"} {
+		b.act(`{"do":"click","name":%q}`, name)
+		b.has(b.takeNews(), "download", file)
+	}
 	b.visit(b.server.URL + "/report")
 	b.has(b.takeNews(), "download", "report")
 }

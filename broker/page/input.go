@@ -99,7 +99,7 @@ func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) 
 	if err != nil {
 		return v, err
 	}
-	r.doubt, r.calm = false, v.Calm
+	r.doubt, r.calm = false, v.Calm && r.frame == topFrame
 	switch v.State {
 	case missed:
 		return v, refuse(model.NotStable, "The input was held back, because %s. Try again.", MaskCards(v.Note))

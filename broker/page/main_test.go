@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -25,6 +26,7 @@ import (
 var chromium *browsertest.Chromium
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
 	var err error
 	if chromium, err = browsertest.Launch(browsertest.Options{}); err != nil {
 		log.Fatal(err)

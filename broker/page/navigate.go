@@ -108,7 +108,7 @@ func (s *settler) navigate(ctx context.Context, address string, command browser.
 		})
 	}
 	if reply.Get("isDownload").Bool() {
-		p.waitUntil(ctx, startPatience, func(*attachment) bool { return len(s.effects.downloads) > 0 })
+		p.update(func(*attachment) { s.effects.expectDownload() })
 	}
 	if err := p.attach(ctx); err != nil {
 		return err

@@ -110,13 +110,19 @@ func (s *settler) takeAnswered() (answered, waiting bool) {
 	return answered, len(s.effects.requests) > 0
 }
 
+// pulse asks the frame that had the input, and then the top one, which a frame often tells of it.
 func (s *settler) pulse(ctx context.Context, answered, waiting bool) (beat pulse, err error) {
-	s.p.keepPainting()
 	s.waited = true
-	err = s.p.call(ctx, s.frame, &beat, "pulse", answered, waiting)
-	if s.frame != topFrame && unreadable(err) != "" {
-		s.frame = topFrame
-		return beat, errDocumentGone
+	var inner pulse
+	if s.frame != topFrame {
+		if err := s.p.call(ctx, s.frame, &inner, "pulse", answered, waiting); unreadable(err) != "" {
+			s.frame = topFrame
+		}
+	}
+	err = s.p.call(ctx, topFrame, &beat, "pulse", answered, waiting)
+	beat.Pending, beat.Changed, beat.Busy = beat.Pending || inner.Pending, beat.Changed || inner.Changed, beat.Busy || inner.Busy
+	if beat.Pending || waiting {
+		s.p.keepPainting()
 	}
 	return beat, err
 }
@@ -167,7 +173,6 @@ func (s *settler) awaitLoads(ctx context.Context, limit time.Time) error {
 			return nil
 		}
 		s.calm = false
-		s.p.keepPainting()
 		s.p.waitUntil(ctx, min(wait, checkEvery), func(a *attachment) bool {
 			left, _ := s.loadsLeft(a, limit)
 			return left <= 0 || a.usable.Err() != nil

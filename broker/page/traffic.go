@@ -66,6 +66,9 @@ func (p *Page) onNetwork(a *attachment, method string, params gjson.Result) {
 		if status >= 400 && params.Get("type").Str == "Document" && params.Get("frameId").Str == a.topID {
 			p.addNews(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
 		}
+		if params.Get("type").Str == "Document" && isAttachment(response) {
+			p.effects.expectDownload()
+		}
 		if caused == nil {
 			return
 		}
@@ -123,6 +126,11 @@ func (p *Page) onRequest(t *traffic, id string, params gjson.Result) {
 	case e.delivering || (t.unprompted[kind] < pollingAfter && e.repeats[kind] < pollingAfter):
 		e.requests[id] = &request{kind: kind, label: method + " " + Escape(clip(path, 120)), began: time.Now()}
 	}
+}
+
+func isAttachment(response gjson.Result) bool {
+	disposition := gjson.Get(strings.ToLower(response.Get("headers").Raw), "content-disposition").Str
+	return strings.HasPrefix(disposition, "attachment") || response.Get("mimeType").Str == "application/octet-stream"
 }
 
 func withoutDigits(r rune) rune {

@@ -6,6 +6,7 @@ import { forgetObservations } from './observation.js';
 import { listenForPerson } from './overlay.js';
 import { closeBatch, forgetRefs, openBatch } from './refs.js';
 import { listenForSecrets } from './secrets.js';
+import { listenForDownloads } from './watch.js';
 
 /**
  * Runs a method for Go. With firstRef, the method may hand out refs from that number on.
@@ -35,6 +36,7 @@ async function callMethod(method, args, firstRef) {
 Reflect.set(globalThis, 'tabwarden', { call: callMethod, methods });
 listenForPerson();
 listenForInput();
+listenForDownloads();
 listenForSecrets();
 addEventListener('pagehide', (event) => {
   if (!event.isTrusted) return;

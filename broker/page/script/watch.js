@@ -3,7 +3,7 @@
 // Timer and animation-frame ids are counted per document, across worlds. Taking one before and one
 // after a task therefore shows how many the page asked for in it, though not for when. Each later
 // change to the page is taken to be one of those timers firing; the rest are given up after a while.
-import { expose, nextTask } from './api.js';
+import { expose, nextTask, signal } from './api.js';
 import { ownElements } from './dom.js';
 import { textIn } from './values.js';
 
@@ -255,4 +255,11 @@ async function pulse(answered, waiting) {
   return reading();
 }
 
-expose({ pulse, beginWatch });
+/** A link with a download attribute starts no navigation that Go could wait for. */
+export function listenForDownloads() {
+  Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', (/** @type {{downloadRequest: string | null}} */ event) => {
+    if (event.downloadRequest !== null) signal('download', null);
+  });
+}
+
+expose({ pulse });

@@ -22,6 +22,7 @@ func TestGates(t *testing.T) {
 	b.serve("/framed", checkboxWidget)
 	for page, want := range map[string]Gate{
 		checkboxWidget: ChallengeGate,
+		`<div><template shadowrootmode=open>` + checkboxWidget + `</template></div>`:                                    ChallengeGate,
 		`<iframe src="http://other.test:{port}/framed"></iframe>`:                                                       ChallengeGate,
 		`<iframe src="/static/hcaptcha.html#frame=checkbox"></iframe>`:                                                  ChallengeGate,
 		`<div style="height:65px"><input type=hidden name=cf-turnstile-response></div>`:                                 ChallengeGate,

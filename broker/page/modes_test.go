@@ -24,7 +24,7 @@ func (b *tab) saved(name string) string {
 }
 
 func TestTextIsMarkdown(t *testing.T) {
-	b := open(t, `<h1>Guide <em>one</em></h1><p>Some <b>bold </b>text,
+	b := open(t, `<h1>Guide <em>one</em></h1><b><iframe srcdoc=Top></iframe></b><p>Some <b>bold </b>text,
 		<a href="/a(1)">a link</a> and <code>x  = 1</code>.<br>Next line</p>
 		<ul><li>one<ol start=3><li><p>three<li>four</ol><li><input type=checkbox checked> two</ul>
 		<blockquote><p>Said<p>twice</blockquote>
@@ -37,6 +37,8 @@ func TestTextIsMarkdown(t *testing.T) {
 		<div style="display:flex"><div>Total</div><div>$7</div></div><div id=host><i>slotted</i></div><iframe sandbox srcdoc="<h2>Framed</h2>"></iframe>
 		<script>host.attachShadow({mode: 'closed'}).innerHTML = 'closed <slot></slot>'</script>`)
 	b.equal(b.mode("text"), strings.ReplaceAll(`# Guide *one*
+
+Top
 
 Some **bold** text, [a link](`+b.server.URL+`/a%281%29) and 'x = 1'.
 Next line
@@ -69,7 +71,7 @@ Total $7
 closed slotted
 
 ## Framed`, "'", "`"))
-	b.has(b.read(model.ReadArgs{Mode: "text", Find: "some BOLD text"}), "# Guide", "Some **bold** text")
+	b.has(b.read(model.ReadArgs{Mode: "text", Find: "some BOLD text"}), "Top", "Some **bold** text")
 }
 
 func TestHTMLAndLinks(t *testing.T) {
@@ -139,6 +141,8 @@ func TestMessages(t *testing.T) {
 		<div class="message message--own"><span class=senderName>Me</span><div class=bubble>ok <span class=time>9:01</span></div><button>Reply</button></div>
 		<div class="message message--own"><span class=senderName>Me</span><div class=bubble>ok <span class=time>9:01</span></div></div></div>
 		<textarea class=message>draft</textarea>`: "Ana | 9:00 | in | ok\nMe | 9:01 | out | ok\nMe | 9:01 | out | ok",
+
+		`<ul id=chat><li><b>Ana</b>: hi <b>you</b><li><b>Bo:</b> yes</ul>`: "Ana |  |  | hi you\nBo |  |  | yes",
 
 		`<div role=log><div style="width:200px">left</div><div style="width:200px;margin-left:auto">right</div></div>`: " |  | in | left\n |  | out | right",
 	} {

@@ -193,6 +193,7 @@ func TestAnObservationGoesStale(t *testing.T) {
 		{magentaButton, `document.body.insertAdjacentHTML('beforeend', '<div style="position:fixed;inset:0"></div>')`, "changed"},
 		{magentaButton + `<div id=cover style="position:fixed;inset:0"></div>`, "cover.remove()", "changed"},
 		{`<li><b id=who>Ana</b>` + magentaButton, "who.textContent = 'Bob'", "changed"},
+		{magentaButton + `<footer id=far style="position:absolute;top:2000px">End</footer>`, `far.innerHTML += '<div style="position:fixed;inset:0"></div>'`, "changed"},
 		{list, "list.scrollTop = 3", "changed"},
 		{`<iframe src="http://other.test:{port}/frame"></iframe>`, "frames[0].postMessage('', '*'); await new Promise((done) => onmessage = done)", "changed"},
 	} {

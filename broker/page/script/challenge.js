@@ -1,6 +1,8 @@
 // Notices human-verification challenges, so that agents stop at them. Nothing here solves or evades one.
 import { expose, Refusal } from './api.js';
 import { queryDeep } from './dom.js';
+import { knownFrames } from './frames.js';
+import { textIn } from './values.js';
 import { isShown } from './visible.js';
 
 const CHALLENGE_FRAME =
@@ -35,7 +37,8 @@ const BARRED_METHODS = /^(aim|observe|heldSecrets|asksForPassword|checkChallenge
 
 /** This runs on most calls, so it asks only what Chrome has an index or a cache for. */
 function possibleWidgets() {
-  const frames = [...document.getElementsByTagName('iframe')];
+  // Those in shadow roots are known once a walk has met them.
+  const frames = [...new Set([...document.getElementsByTagName('iframe'), ...knownFrames()])];
   return [
     ...frames.filter(({ src, title }) => CHALLENGE_FRAME.test(src) || CHALLENGE_TITLE.test(title)),
     ...WIDGET_CLASSES.flatMap((name) => [...document.getElementsByClassName(name)]),
@@ -75,20 +78,20 @@ function asksForAnswer(widget) {
 }
 
 function showsChallenge() {
-  if (INTERSTITIAL_TITLE.test(document.title) && INTERSTITIAL_TEXT.test(document.body?.innerText ?? '')) return true;
+  if (INTERSTITIAL_TITLE.test(document.title) && INTERSTITIAL_TEXT.test(textIn(document.documentElement))) return true;
   return possibleWidgets().some(asksForAnswer);
 }
 
-/** Refuses a method that would read or act while a challenge shows. @param {string} method @param {boolean} numbers whether it hands out refs */
-export function stopAtChallenge(method, numbers) {
-  if ((numbers || BARRED_METHODS.test(method)) && showsChallenge()) {
-    const advice = 'Hand the tab to the person with browser_user handover, or open another page in it.';
-    throw new Refusal(
-      'CHALLENGE',
-      `The page asks for human verification, so agents may neither read it nor act in it. ${advice}`,
-      true,
-    );
-  }
+/** @param {string} method */
+export function readsOrAims(method) {
+  return BARRED_METHODS.test(method);
+}
+
+export function stopAtChallenge() {
+  if (!showsChallenge()) return;
+  const advice = 'Hand the tab to the person with browser_user handover, or open another page in it.';
+  const message = `The page asks for human verification, so agents may neither read it nor act in it. ${advice}`;
+  throw new Refusal('CHALLENGE', message, true);
 }
 
 expose({ checkChallenge() {}, asksForPassword: () => queryDeep('input[type=password]').some(isShown) });

@@ -13,18 +13,20 @@ const TIME_NAME = /(^|-)(time|timestamp|date|datetime|when|ts)$/;
 const BODY_NAME = /(^|-)(text|body|content)$/;
 const OUTGOING_NAME = /(^|-)(out|outgoing|outbound|sent|own|me|mine|self|right|user)(-message|-msg)?$/;
 const INCOMING_NAME = /(^|-)(in|incoming|inbound|received|other|them|theirs|left|assistant|bot)(-message|-msg)?$/;
+const CHAT_LISTS =
+  '[role=log], [role=feed], .messages, #messages, .message-list, .chat-messages, .chat, #chat, .conversation';
 const WHATSAPP_QUOTE = '[data-testid=quoted-message], [aria-label="Quoted message" i], .quoted-mention';
 
-/** Whether a class or a test id of the element fits, however its words are joined. @param {Element} element @param {RegExp} pattern */
+/** A name's words with hyphens between them, less the hash that a bundler adds. @param {string} name */
+function hyphenated(name) {
+  const unhashed = name.replace(/_+[a-z]*\d\w*$/i, '');
+  return unhashed.replace(/(?<=[a-z])(?=[A-Z])|[-_]+/g, '-').toLowerCase();
+}
+
+/** Whether a class or a test id of the element fits. @param {Element} element @param {RegExp} pattern */
 function isCalled(element, pattern) {
-  const names = [...element.classList, element.getAttribute('data-testid') ?? ''];
-  return names.some((name) =>
-    pattern.test(
-      name
-        .replace(/([a-z])([A-Z])/g, '$1-$2')
-        .replace(/[-_]+/g, '-')
-        .toLowerCase(),
-    ),
+  return [...element.classList, element.getAttribute('data-testid') ?? ''].some((name) =>
+    pattern.test(hyphenated(name)),
   );
 }
 
@@ -84,19 +86,15 @@ function entriesOf(list) {
 
 /** The one of in and out that a message says it is. @param {Seen} message */
 function statedDirection(message) {
-  const stated = firstAttribute(
-    message.element,
-    'data-direction',
-    'data-message-author-role',
-    'data-role',
-  ).toLowerCase();
-  const parts = [
-    message.element,
-    ...seenBelow(message, looksLikeMessage).map(({ element }) => element),
-    message.element.parentElement,
-  ];
+  const { element } = message;
+  const stated = firstAttribute(element, 'data-direction', 'data-message-author-role', 'data-role').toLowerCase();
+  const parts = [element, ...seenBelow(message, looksLikeMessage).map((inner) => inner.element)];
+  // A bubble's row may say it, but not the list of all messages.
+  const neighbours = [element.previousElementSibling, element.nextElementSibling];
+  if (element.parentElement && !neighbours.some((each) => each && looksLikeMessage(each)))
+    parts.push(element.parentElement);
   /** @param {RegExp} pattern */
-  const says = (pattern) => pattern.test(stated) || parts.some((part) => part && isCalled(part, pattern));
+  const says = (pattern) => pattern.test(stated) || parts.some((part) => isCalled(part, pattern));
   return says(OUTGOING_NAME) ? 'out' : says(INCOMING_NAME) ? 'in' : '';
 }
 
@@ -107,39 +105,48 @@ function isOnTheRight({ element }) {
   return wider !== undefined && box.left - wider.left > wider.right - box.right + 20 && wider.right - box.right < 80;
 }
 
+/** What is called the sender, or else a bold name that ends in a colon. @param {Seen} message */
+function senderOf(message) {
+  const [called] = seenBelow(
+    message,
+    (each) => isCalled(each, SENDER_NAME) && !looksLikeMessage(each) && !each.querySelector('p'),
+  );
+  if (called) return called;
+  const [bold] = seenBelow(message, (each) => each.matches('b, strong'));
+  const name = plainText(bold).replace(/:$/, '');
+  return name && plainText(message).includes(`${name}:`) ? bold : undefined;
+}
+
 /** @param {Seen} message */
 function chatRow(message) {
   const { element } = message;
   const [time] = seenBelow(message, (each) => each.localName === 'time' || isCalled(each, TIME_NAME));
-  const [sender] = seenBelow(message, (each) => !looksLikeMessage(each) && isCalled(each, SENDER_NAME));
+  const sender = senderOf(message);
+  const name = sender ? plainLines(sender, (each) => each === time?.element).join(' ') : '';
   /** @param {Element} each */
   const isAside = (each) =>
     each === time?.element || each === sender?.element || each.matches('button, [class*=avatar i]');
   const bodies = seenBelow(message, (each) => isCalled(each, BODY_NAME));
+  const lines = (bodies.length ? bodies : [message]).flatMap((body) => plainLines(body, isAside));
   return [
-    (sender &&
-      plainLines(sender, (each) => each === time?.element)
-        .join(' ')
-        .replace(/:$/, '')) ||
-      firstAttribute(element, 'data-sender', 'data-author', 'data-message-author-role'),
+    name.replace(/:$/, '') || firstAttribute(element, 'data-sender', 'data-author', 'data-message-author-role'),
     plainText(time) || firstAttribute(time?.element ?? element, 'datetime', 'data-time', 'data-timestamp'),
     statedDirection(message) || (isOnTheRight(message) ? 'out' : ''),
-    (bodies.length ? bodies : [message]).flatMap((body) => plainLines(body, isAside)).join('\n'),
+    lines.join('\n').replace(/^: /, ''),
   ];
 }
 
 /** @param {Seen} root @param {boolean} chosen whether the agent named the root */
 function chatRows(root, chosen) {
-  const whatsApp = seenWhere(root, (each) => each.matches('.message-in, .message-out, [data-pre-plain-text]'));
-  if (whatsApp.some(({ element }) => element.matches('[data-pre-plain-text], :has([data-pre-plain-text])')))
-    return whatsApp.map(whatsAppRow);
-  let messages = namedMessages(root);
-  if (!messages.length) messages = whatsApp;
-  if (!messages.length)
-    messages = seenWhere(root, (each) => each.matches('[role=log], [role=feed], .messages, #messages')).flatMap(
-      entriesOf,
-    );
-  if (!messages.length && chosen) messages = entriesOf(root);
+  const sided = seenWhere(root, (each) => each.matches('.message-in, .message-out, [data-pre-plain-text]'));
+  const isWhatsApp = sided.some(({ element }) => element.matches('[data-pre-plain-text], :has([data-pre-plain-text])'));
+  if (isWhatsApp) return sided.map(whatsAppRow);
+  const listed = () =>
+    seenWhere(root, (each) => each.matches(CHAT_LISTS) && !each.querySelector(CHAT_LISTS)).flatMap(entriesOf);
+  let messages = sided;
+  for (const find of [() => namedMessages(root), listed, () => (chosen ? entriesOf(root) : [])]) {
+    if (!messages.length) messages = find();
+  }
   const rows = messages.map(chatRow);
   // Many chats mark only one's own messages.
   if (rows.some((row) => row[2] === 'out')) for (const row of rows) row[2] ||= 'in';

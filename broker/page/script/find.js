@@ -105,7 +105,11 @@ export function selectAll(selector) {
   try {
     return /^[(.]*\//.test(selector) ? selectByXPath(selector) : queryDeep(selector);
   } catch {
-    throw new Refusal('INVALID_ARGUMENT', `${quoted(selector)} is neither CSS nor XPath. Correct it, or use a ref.`, true);
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `${quoted(selector)} is neither CSS nor XPath. Correct it, or use a ref.`,
+      true,
+    );
   }
 }
 

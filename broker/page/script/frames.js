@@ -24,6 +24,11 @@ export function frameKey(element) {
   return lastFrameKey;
 }
 
+/** The iframes that have been given a key. */
+export function knownFrames() {
+  return [...frameOwners.values()].map((owner) => owner.deref()).filter((owner) => owner instanceof HTMLIFrameElement);
+}
+
 /** @param {number} key */
 export function frameOwner(key) {
   const owner = frameOwners.get(key)?.deref();

@@ -24,7 +24,7 @@ function asMarkup(text) {
 
 /** A field's attributes say what it held at first, and these what it holds now. @param {Element} element */
 function presentAttributes(element) {
-  const attributes = new Map([...element.attributes].map(({ name, value }) => [name, value]));
+  const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
   if (element instanceof HTMLInputElement) {
     const value = shownValue(element, roleOf(element));
     if (value) attributes.set('value', value);

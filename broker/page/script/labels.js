@@ -41,6 +41,7 @@ function labelledBox(element, beyondViewport) {
 /** @param {boolean} beyondViewport */
 function drawLabels(beyondViewport) {
   eraseLabels();
+  /** @type {HTMLElement[]} */
   const labels = [];
   for (const { element } of itemsIn(outline().parts, (item) => item.usable)) {
     const box = labels.length < MOST_LABELS && labelledBox(element, beyondViewport);

@@ -1,5 +1,5 @@
 import { methods, newPass, Refusal } from './api.js';
-import { stopAtChallenge } from './challenge.js';
+import { readsOrAims, stopAtChallenge } from './challenge.js';
 import { listenForInput } from './guard.js';
 import { hasUninspected } from './inspect.js';
 import { forgetObservations } from './observation.js';
@@ -17,8 +17,9 @@ async function callMethod(method, args, firstRef) {
   if (firstRef) openBatch(firstRef);
   let outcome;
   try {
-    stopAtChallenge(method, firstRef > 0);
+    if (readsOrAims(method)) stopAtChallenge();
     outcome = { value: await methods[method](...args) };
+    if (firstRef) stopAtChallenge();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     outcome = { refusal: error };

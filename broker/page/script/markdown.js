@@ -3,7 +3,7 @@ import { expose } from './api.js';
 import { roleOf } from './roles.js';
 import { frameLine, plainText, seenChildren, seeRoot, standInText, startsLine } from './seen.js';
 import { gridOf, isDataTable } from './tables.js';
-import { tidy } from './text.js';
+import { FRAME_MARK, tidy } from './text.js';
 
 /** @import {Seen} from './seen.js' */
 
@@ -151,7 +151,7 @@ function destinationOf(address) {
 /** Puts marks round text, inside its spaces. @param {string} text @param {string} before @param {string} after */
 function wrapped(text, before, after) {
   const inner = collapsed(text);
-  if (!inner || inner.includes('\n') || inner.includes(HARD_BREAK)) return text;
+  if (!inner || ['\n', HARD_BREAK, FRAME_MARK].some((mark) => inner.includes(mark))) return text;
   return (text.startsWith(inner[0]) ? '' : ' ') + before + inner + after + (text.endsWith(inner.slice(-1)) ? '' : ' ');
 }
 
@@ -179,7 +179,9 @@ function inlineMarkdown(seen) {
 /** @param {number} ref */
 function readText(ref) {
   const root = seeRoot(ref);
-  return root ? collapsed(markdownOf(root)).replaceAll(HARD_SPACE, ' ').replaceAll(HARD_BREAK, '\n') : '';
+  const text = root ? collapsed(markdownOf(root)).replaceAll(HARD_SPACE, ' ').replaceAll(HARD_BREAK, '\n') : '';
+  // A frame in a heading, a link or a cell still needs a line of its own.
+  return text.replace(new RegExp(`\n?(${FRAME_MARK}\\d+)\n?`, 'g'), '\n$1\n').trim();
 }
 
 expose({ readText });

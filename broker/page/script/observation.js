@@ -1,9 +1,10 @@
 // Remembers what lay where in a screenshot, so that a point of it is used only while it still holds.
 import { expose, newPass, nextPaint, nextTask, perPass, Refusal } from './api.js';
-import { childrenOf, elementAt, ownElements, parentOf } from './dom.js';
+import { childrenOf, elementAt, ownElements, parentOf, shadowOf } from './dom.js';
 import { frameKey, framePlacement } from './frames.js';
-import { elementOf, identify, rowOf } from './refs.js';
+import { elementOf, identify } from './refs.js';
 import { isControl, isScroller, roleOf } from './roles.js';
+import { rowOf } from './rows.js';
 import { isDrawn } from './visible.js';
 
 /** @import {Point} from './frames.js' */
@@ -14,6 +15,7 @@ import { isDrawn } from './visible.js';
 const OBSERVATIONS_KEPT = 32;
 /** Hover and focus styles nudge things by less than this. */
 const NUDGE_PX = 4;
+const FLOATING_TAGS = 'div, dialog, aside, nav, iframe, slot';
 
 /** @type {Map<string, Observation>} */
 const observations = new Map();
@@ -66,15 +68,18 @@ function showsIn({ box, clips }, area) {
   return [box, ...clips].every((each) => overlap(each, area));
 }
 
-/** The things that show in an area, in the order of the tree. @param {Area} area */
-function thingsIn(area) {
-  const inViewport = { ...area, x: area.x - scrollX, y: area.y - scrollY };
+/** The things that show in a picture, or in a part of it, in the order of the tree. @param {Area} picture */
+function thingsIn(picture, area = picture) {
+  const [whole, inViewport] = [picture, area].map((each) => ({ ...each, x: each.x - scrollX, y: each.y - scrollY }));
   /** @type {Thing[]} */
   const things = [];
   /** @param {Element} element */
   const visit = (element) => {
     const rect = element.getBoundingClientRect();
-    if (overlap(rect, inViewport) && rect.width && rect.height && takesPointer(element)) {
+    const hasArea = rect.width > 0 && rect.height > 0;
+    // Most of a long page is out of the picture, and holds nothing that could float into it.
+    if (hasArea && !overlap(rect, whole) && !shadowOf(element) && !element.querySelector(FLOATING_TAGS)) return;
+    if (hasArea && overlap(rect, inViewport) && takesPointer(element)) {
       const placed = { box: areaOf(element), clips: clipsOf(element) };
       if (showsIn(placed, area)) things.push({ ...placed, what: whatIs(element) });
       // What is inside these changes as they are used.
@@ -175,14 +180,15 @@ function isSameThing({ box: then, what: was }, { box: now, what }) {
  */
 async function checkSpot(id, at) {
   const spot = { ...at, width: 0, height: 0 };
-  const [then, now] = [currentObservation(id).things.filter((thing) => showsIn(thing, spot)), thingsIn(spot)];
+  const { area, things } = currentObservation(id);
+  const [then, now] = [things.filter((thing) => showsIn(thing, spot)), thingsIn(area, spot)];
   if (then.length !== now.length || !then.every((thing, index) => isSameThing(thing, now[index])))
     throw outdated(id, 'the page has changed at that point');
   if (!overlap(viewportArea(), spot)) {
     scrollTo({ left: at.x - innerWidth / 2, top: at.y - innerHeight / 2, behavior: 'instant' });
     await nextPaint();
     newPass();
-    if (thingsIn(spot).at(-1)?.what !== then.at(-1)?.what)
+    if (thingsIn(area, spot).at(-1)?.what !== then.at(-1)?.what)
       throw outdated(id, 'something else is at that point once it is scrolled into view');
   }
   const point = { x: at.x - scrollX, y: at.y - scrollY };

@@ -193,7 +193,9 @@ function isMereContainer(item, pointer) {
 
 /** Whether there is text outside the controls. @param {Part[]} parts @returns {boolean} */
 function hasOwnText(parts) {
-  return parts.some((part) => (typeof part === 'string' ? part.trim() : part && !part.usable && hasOwnText(part.parts)));
+  return parts.some((part) =>
+    typeof part === 'string' ? part.trim() : part && !part.usable && hasOwnText(part.parts),
+  );
 }
 
 /** What is left to use while a modal dialog is open. @param {Part[]} parts */

@@ -11,9 +11,11 @@ function selectorOf(element) {
   const id = element.getAttribute('id');
   // An id with digits is mostly generated, and changes with the page.
   if (id && !/\d/.test(id) && selectAll(`#${CSS.escape(id)}`).length === 1) return `#${CSS.escape(id)}`;
-  const tag = CSS.escape(element.localName);
-  const twins = [...(element.parentNode?.children ?? [])].filter((each) => each.localName === element.localName);
-  const step = twins.length > 1 ? `${tag}:nth-of-type(${twins.indexOf(element) + 1})` : tag;
+  let order = 1;
+  for (let each = element.previousElementSibling; each; each = each.previousElementSibling) {
+    if (each.localName === element.localName) order++;
+  }
+  const step = `${CSS.escape(element.localName)}:nth-of-type(${order})`;
   return element.parentElement && element !== document.body ? `${selectorOf(element.parentElement)} > ${step}` : step;
 }
 
@@ -40,7 +42,7 @@ function landmarkOf(ref) {
 function refsOfAll(selector, limit) {
   const drawn = new Set(selectAll(selector).filter(isDrawn));
   const outermost = [...drawn].filter((element) => !nearest(parentOf(element), (each) => drawn.has(each)));
-  return outermost.slice(0, limit).map(refOf);
+  return outermost.slice(0, limit).map((element) => refOf(element));
 }
 
 expose({ landmarkOf, refsOfAll });

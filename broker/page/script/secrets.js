@@ -6,6 +6,9 @@ import { textIn } from './values.js';
 
 /** @type {WeakMap<Element, string>} */
 const reportedSecrets = new WeakMap();
+/** Go hears nothing while the person has the tab, and then Chrome repeats the console to it. @type {string[]} */
+let pastSecrets = [];
+const PAST_SECRETS_KEPT = 200;
 
 /** The secret fields that hold something. */
 function secretFields() {
@@ -23,6 +26,7 @@ export function secretValues() {
 export function reportSecret(field) {
   if (!field.matches('input, textarea') || reportedSecrets.get(field) === textIn(field)) return;
   reportedSecrets.set(field, textIn(field));
+  pastSecrets = [...pastSecrets.slice(1 - PAST_SECRETS_KEPT), textIn(field)];
   signal('secret', textIn(field));
 }
 
@@ -53,4 +57,4 @@ function cookieValues() {
     .filter((value) => value.length >= 8);
 }
 
-expose({ heldSecrets: () => [...secretValues(), ...cookieValues()] });
+expose({ heldSecrets: () => [...pastSecrets, ...secretValues(), ...cookieValues()] });

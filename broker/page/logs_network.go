@@ -104,6 +104,24 @@ func (l *logs) networkLines() []logLine {
 	return lines
 }
 
+func (l *logs) requestCount() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.network.dropped + len(l.network.entries)
+}
+
+// awaitsAnswer reports whether the page has asked for data, after that many requests, and got nothing yet.
+func (l *logs) awaitsAnswer(after int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, e := range l.open {
+		if e.number > after && e.outcome == "" && (e.kind == "fetch" || e.kind == "xhr") {
+			return true
+		}
+	}
+	return false
+}
+
 // exchangeNamed finds a request by its name, such as n12, or else the latest whose address has this text.
 func (p *Page) exchangeNamed(name string) (exchange, bool) {
 	p.logs.mu.Lock()

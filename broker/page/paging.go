@@ -20,9 +20,14 @@ const (
 	// turnPatience is how long a page gets to change after the click has settled, and controlPatience
 	// how long its control gets to come back.
 	turnPatience, controlPatience = 3 * time.Second, 500 * time.Millisecond
+	// serverPatience takes the place of either while a request that followed the click has no answer.
+	serverPatience = 20 * time.Second
 )
 
-var anyRef = regexp.MustCompile(`[@\x01]\d+`)
+var (
+	anyRef      = regexp.MustCompile(`[@\x01]\d+`)
+	placeholder = regexp.MustCompile(`(?i)^\W*(loading( \w+)?(…|\.\.\.)|loading|please wait|加载中)[^\w\t]*(\t|$)`)
+)
 
 // landmark is what finds an element again once its ref is gone.
 type landmark struct {
@@ -42,6 +47,8 @@ type pager struct {
 	all, last reading
 	pages     int
 	size      int
+	// requests is how many the tab had made at the last click.
+	requests int
 	// read holds a digest of each page so far.
 	read map[[sha256.Size]byte]bool
 }
@@ -63,6 +70,7 @@ func (p *Page) readPages(ctx context.Context, call Call, args model.ReadArgs) (r
 }
 
 func (g *pager) run(ctx context.Context) (ending string, err error) {
+	g.requests = g.p.logs.requestCount()
 	if err := g.p.acrossDocuments(ctx, func() error { return g.begin(ctx) }); err != nil {
 		return "", err
 	}
@@ -77,6 +85,7 @@ func (g *pager) run(ctx context.Context) (ending string, err error) {
 		if g.pages >= limit || g.size > maxGathered {
 			return "stopped at the limit, and more follow", nil
 		}
+		g.requests = g.p.logs.requestCount()
 		if _, err := g.p.Act(ctx, g.call, model.ActArgs{Steps: []model.Step{{Do: "click", Ref: g.ref}}}); err != nil {
 			return "", err
 		}
@@ -171,7 +180,7 @@ func (g *pager) awaitNewPage(ctx context.Context) (turned bool, err error) {
 		if model.HasCode(err, model.TargetNotFound) {
 			return false, nil
 		}
-		if turned = err == nil && now.count() > 0 && !g.read[digestOf(now)]; turned {
+		if turned = err == nil && now.count() > 0 && placeholders(now) <= placeholders(g.last) && !g.read[digestOf(now)]; turned {
 			g.add(now)
 		}
 		return turned, err
@@ -181,7 +190,11 @@ func (g *pager) awaitNewPage(ctx context.Context) (turned bool, err error) {
 
 // poll asks until the answer is yes or the time is up.
 func (g *pager) poll(ctx context.Context, limit time.Duration, ask func() (bool, error)) error {
-	for attempt, deadline := 0, time.Now().Add(limit); ; attempt++ {
+	began := time.Now()
+	for attempt, deadline := 0, began.Add(limit); ; attempt++ {
+		if g.p.logs.awaitsAnswer(g.requests) && time.Since(began) < serverPatience {
+			deadline = time.Now().Add(limit)
+		}
 		late, yes := time.Now().After(deadline), false
 		err := g.p.acrossDocuments(ctx, func() (err error) {
 			yes, err = ask()
@@ -203,6 +216,18 @@ func (g *pager) add(page reading) {
 	g.size += g.all.extend(g.last, page)
 	g.last = page
 	g.pages++
+}
+
+// placeholders counts the rows that stand in for a page that is still to come.
+func placeholders(r reading) (count int) {
+	for _, s := range r.sections {
+		for _, row := range s.rows {
+			if placeholder.MatchString(row) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // digestOf leaves out refs, which are new in each document.

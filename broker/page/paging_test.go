@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"tabwarden/broker/model"
 )
@@ -56,6 +57,14 @@ func TestTurningPagesByNavigationIntoAFile(t *testing.T) {
 	b.has(reply, "all.csv", "6 rows from 3 pages", "2a")
 	b.lacks(reply, "4b")
 	b.equal(b.saved("all.csv"), "\uFEFFN\r\n2a\r\n2b\r\n3a\r\n3b\r\n4a\r\n4b\r\nend\r\n")
+}
+
+func TestASlowPageIsWaitedFor(t *testing.T) {
+	b := open(t, "")
+	b.mux.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { time.Sleep(settleLimit + turnPatience) })
+	b.show(`<table id=list><tr><td>first</table><button onclick="list.innerHTML = '<tr><td>Loading…'
+		fetch('/slow').then(() => { list.innerHTML = '<tr><td>second'; this.remove() })">Next</button>`)
+	b.has(b.read(model.ReadArgs{Mode: "table", Next: "Next"}), "2 rows from 2 pages", "first\nsecond")
 }
 
 func TestPagesReadBeforeAFailureAreKept(t *testing.T) {

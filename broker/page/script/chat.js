@@ -102,7 +102,9 @@ function statedDirection(message) {
 function isOnTheRight({ element }) {
   const box = element.getBoundingClientRect();
   const wider = nearest(element, (each) => each.clientWidth > box.width + 40)?.getBoundingClientRect();
-  return wider !== undefined && box.left - wider.left > wider.right - box.right + 20 && wider.right - box.right < 80;
+  if (!wider) return false;
+  const [before, after] = [box.left - wider.left, wider.right - box.right];
+  return before > wider.width / 6 && after < before / 3;
 }
 
 /** What is called the sender, or else a bold name that ends in a colon. @param {Seen} message */

@@ -42,7 +42,7 @@ function landmarkOf(ref) {
 function refsOfAll(selector, limit) {
   const drawn = new Set(selectAll(selector).filter(isDrawn));
   const outermost = [...drawn].filter((element) => !nearest(parentOf(element), (each) => drawn.has(each)));
-  return outermost.slice(0, limit).map((element) => refOf(element));
+  return outermost.slice(0, limit).map((element) => refOf(element, false));
 }
 
 expose({ landmarkOf, refsOfAll });

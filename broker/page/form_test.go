@@ -40,15 +40,16 @@ func TestFramesAreMergedAndClickable(t *testing.T) {
 	b := open(t, "")
 	b.serve("/inner", `<p>Inner text</p><button onclick="this.after('inner clicked')">Inner</button>`)
 	b.serve("/outer", `<div style="height:900px"></div><input aria-label=Outer><iframe src="http://inner.test:{port}/inner" style="margin:40px;border:9px solid;padding:7px"></iframe>`)
-	b.equal(b.show(`<iframe title=Near srcdoc="<button onclick=&quot;this.after('near clicked')&quot;>Near</button>"></iframe><div style="height:2000px"></div>
+	b.equal(b.show(`<iframe title=Near srcdoc="<button onclick=&quot;this.after('near clicked')&quot;>Near</button><p id=p>Heard</p><script>p.addEventListener('click', () => {})</script>"></iframe><div style="height:2000px"></div>
 		<iframe title=Far src="http://outer.test:{port}/outer" width=500 height=400 style="transform:scale(.7)"></iframe>`), `iframe "Near"
   button "Near" @1
+  clickable "Heard" @2
 iframe "Far"
-  textbox "Outer" @2
+  textbox "Outer" @3
   iframe
     Inner text
-    button "Inner" @3`)
-	b.has(b.act(`{"do":"click","ref":"@3"}`), "inner clicked")
+    button "Inner" @4`)
+	b.has(b.act(`{"do":"click","ref":"@4"}`), "inner clicked")
 	b.has(b.act(`{"do":"click","ref":"@1"}`), "near clicked")
-	b.has(b.act(`{"do":"fill","name":"Outer","text":"x"}, {"do":"type","text":"yz"}`), `textbox "Outer" @2 = "xyz"`)
+	b.has(b.act(`{"do":"fill","name":"Outer","text":"x"}, {"do":"type","text":"yz"}`), `textbox "Outer" @3 = "xyz"`)
 }

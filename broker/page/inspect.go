@@ -3,8 +3,6 @@ package page
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -21,13 +19,13 @@ const (
 
 // inspect tells a world what only the debugger can see: closed shadow roots, and which elements
 // listen for clicks. It reports whether the tree may look different now. It needs p.numbering.
-func (p *Page) inspect(ctx context.Context, w *world) (found bool, err error) {
+func (p *Page) inspect(ctx context.Context, f *frame, w *world) (found bool, err error) {
 	defer p.post(w.session, "Runtime.releaseObjectGroup", object{"objectGroup": inspectGroup})
 	hosts := p.post(w.session, "Runtime.evaluate", object{
 		"expression": "tabwarden.methods.possibleHosts()", "uniqueContextId": w.uniqueID, "objectGroup": inspectGroup,
 		"serializationOptions": object{"serialization": "deep", "maxDepth": 1, "additionalParameters": object{"maxNodeDepth": 0}},
 	})
-	nodes, err := p.newListeners(ctx, w)
+	nodes, err := p.newListeners(ctx, f, w)
 	if err != nil {
 		return false, err
 	}
@@ -43,36 +41,33 @@ func (p *Page) inspect(ctx context.Context, w *world) (found bool, err error) {
 	if len(nodes) == 0 {
 		return false, nil
 	}
-	p.claimElements(w)
 	adopted, err := p.passNodes(ctx, w, "adopt", nodes)
 	return adopted.Bool(), err
 }
 
-// claimElements has the other frames of a process touch their elements first. Their listeners are
-// listed along with this frame's, and an element keeps the prototypes of the frame that first touches it.
-func (p *Page) claimElements(w *world) {
-	for _, other := range inspectState(p, func(a *attachment) []*world { return slices.Collect(maps.Values(a.worlds)) }) {
-		if other != w && other.session == w.session {
-			p.postCall(other, 0, "touchElements", nil)
-		}
+// pageDocument returns a handle on a frame's document in the page's own world. It is in no object
+// group, which makes Chrome leave the handlers themselves out of a list of listeners.
+func (p *Page) pageDocument(ctx context.Context, f *frame, w *world) (string, error) {
+	if f.parent == nil {
+		handle, err := p.send(ctx, "", "Runtime.evaluate", object{"expression": "document"})
+		return handle.Get("result.objectId").Str, err
 	}
+	node, err := p.describeNode(ctx, w, "theDocument")
+	if err != nil {
+		return "", err
+	}
+	handle, err := p.send(ctx, w.session, "DOM.resolveNode", object{"backendNodeId": node.Get("backendNodeId").Int()})
+	return handle.Get("object.objectId").Str, err
 }
 
-func (p *Page) newListeners(ctx context.Context, w *world) (nodes []int64, err error) {
-	// With a handle in no object group, Chrome leaves the handlers themselves out of its reply. It must
-	// be of the page's own world: with one of ours, the tab crashes a little later on pages such as Quill's.
+func (p *Page) newListeners(ctx context.Context, f *frame, w *world) (nodes []int64, err error) {
 	if w.document == "" {
-		node, err := p.describeNode(ctx, w, "theDocument")
-		if err != nil {
+		if w.document, err = p.pageDocument(ctx, f, w); err != nil {
 			return nil, err
 		}
-		handle, err := p.send(ctx, w.session, "DOM.resolveNode", object{"backendNodeId": node.Get("backendNodeId").Int()})
-		if err != nil {
-			return nil, err
-		}
-		w.document = handle.Get("object.objectId").Str
 	}
-	reply, err := p.send(ctx, w.session, "DOMDebugger.getEventListeners", object{"objectId": w.document, "depth": -1, "pierce": true})
+	// "pierce" would add shadow roots, but also other worlds' listeners, and mixing worlds here crashes the tab.
+	reply, err := p.send(ctx, w.session, "DOMDebugger.getEventListeners", object{"objectId": w.document, "depth": -1})
 	if err != nil {
 		return nil, err
 	}

@@ -145,7 +145,7 @@ func (p *Page) callNumbering(ctx context.Context, f *frame, out any, method stri
 			return err
 		}
 		if reply.Inspect && depth < maxInspections {
-			if found, err := p.inspect(ctx, w); err != nil {
+			if found, err := p.inspect(ctx, f, w); err != nil {
 				return err
 			} else if found {
 				continue

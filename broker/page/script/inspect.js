@@ -1,7 +1,7 @@
 // What only the debugger can see: closed shadow roots and event listeners. A walk notes the elements
 // that are new, and Go looks into them.
 import { expose } from './api.js';
-import { closedRoots, queryDeep } from './dom.js';
+import { closedRoots } from './dom.js';
 
 const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|blockquote|body|h[1-6])$|-/;
 /** Up to this many possible hosts are all looked into. Of more, only the likely ones are. */
@@ -66,4 +66,4 @@ function adopt(...nodes) {
   return matters;
 }
 
-expose({ possibleHosts, adopt, theDocument: () => document, touchElements: () => void queryDeep('*') });
+expose({ possibleHosts, adopt, theDocument: () => document });

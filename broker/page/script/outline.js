@@ -194,7 +194,7 @@ function isMereContainer(item, pointer) {
 /** Whether there is text outside the controls. @param {Part[]} parts @returns {boolean} */
 function hasOwnText(parts) {
   return parts.some((part) =>
-    typeof part === 'string' ? part.trim() : part && !part.usable && hasOwnText(part.parts),
+    typeof part === 'string' ? /[\p{L}\p{N}]/u.test(part) : part && !part.usable && hasOwnText(part.parts),
   );
 }
 

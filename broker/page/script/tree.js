@@ -54,6 +54,9 @@ function itemLines(item) {
   const under = linesOf(item.parts);
   if (!GROUP_ROLES.has(role) && !NAMED_ROLES.has(role)) return under;
   const name = nameOf(element, role);
+  const laysOutPage =
+    role === 'table' && !name && itemsIn(item.parts, (inner) => inner.role === 'table', false).length > 0;
+  if (laysOutPage) return under;
   const value = role === 'progressbar' || role === 'meter' ? shownValue(element, role) : '';
   const standsAlone = role === 'progressbar' || value || (name && /^(img|heading)$/.test(role));
   if (!under.length && !standsAlone) return [];

@@ -257,9 +257,12 @@ async function pulse(answered, waiting) {
 
 /** A link with a download attribute starts no navigation that Go could wait for. */
 export function listenForDownloads() {
-  Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', (/** @type {{downloadRequest: string | null}} */ event) => {
-    if (event.downloadRequest !== null) signal('download', null);
-  });
+  Reflect.get(globalThis, 'navigation')?.addEventListener(
+    'navigate',
+    (/** @type {{downloadRequest: string | null}} */ event) => {
+      if (event.downloadRequest !== null) signal('download', null);
+    },
+  );
 }
 
 expose({ pulse });

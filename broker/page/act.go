@@ -159,12 +159,15 @@ func (r *run) outcome(ctx context.Context, before *view, failure error) (string,
 	case model.HasCode(err, model.DialogOpen):
 		return "", nil
 	}
-	lost := errors.Is(err, browser.ErrDetached) || errors.Is(err, browser.ErrDisconnected) || isDocumentGone(err)
+	lost := errors.Is(err, browser.ErrDetached) || isDocumentGone(err)
 	problem := model.AsProblem(r.p.explain(ctx, err))
 	switch {
 	case problem.Code == model.TabClosed:
 		return "the tab has closed", nil
-	case lost || problem.Code == model.ForeignFrame || problem.Code == model.EndpointUnavailable || problem.Code == model.PageUnresponsive:
+	case problem.Code == model.EndpointUnavailable:
+		// The browser may have died before a request that the steps caused had left it.
+		return "", model.Fail(model.OutcomeUnknown, "All steps ran, but the browser was lost before the page had finished reacting. Read the page before repeating any.")
+	case lost || problem.Code == model.ForeignFrame || problem.Code == model.PageUnresponsive:
 		// The steps are known to have run, and a failure would invite running them again.
 		return "what changed is not known: " + problem.Message, nil
 	}

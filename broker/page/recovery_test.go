@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -72,6 +73,35 @@ func TestInputWhoseReplyIsLostIsUnknownAndNotRepeated(t *testing.T) {
 	if hits := b.requested(); hits != "" && hits != "saved" {
 		t.Errorf("the server got %q", hits)
 	}
+}
+
+// cutTab is a link that is gone once it has been cut.
+type cutTab struct {
+	browser.Tab
+	cut *atomic.Bool
+}
+
+func (c cutTab) Start(command browser.Command) browser.Pending {
+	if c.cut.Load() {
+		return lostReply{}
+	}
+	return c.Tab.Start(command)
+}
+
+func TestABrowserLostWhileThePageReactsIsUnknown(t *testing.T) {
+	b := open(t, `<button onclick="fetch('/never')">Save</button>`)
+	b.answerOnCue("/never")
+	link := cutTab{b.browser.Tab(b.id), new(atomic.Bool)}
+	b.restart(link)
+	// The call is asked once before the step, and next while the request is waited for.
+	b.proceed = func() error {
+		b.proceed = func() error {
+			link.cut.Store(true)
+			return nil
+		}
+		return nil
+	}
+	b.has(b.fails(model.OutcomeUnknown, `{"do":"click","ref":"1"}`), "All steps ran", "step 1 ran")
 }
 
 func TestATabThatCloses(t *testing.T) {

@@ -36,6 +36,8 @@ func addNote(tab, note string) model.ActArgs {
 func BenchmarkSoak(b *testing.B) {
 	const agents, profiles = 64, 8
 	app, site := apptest.New(b, apptest.Options{}), apptest.Page(b, notesPage)
+	// The audit trail starts at its bound, as on a machine that has been in use.
+	fillHistory(b, app, 100_000)
 	for n := range profiles {
 		app.Run(b, "profiles", "create", fmt.Sprint("p", n))
 		app.Run(b, "profiles", "open", fmt.Sprint("p", n))
@@ -93,15 +95,7 @@ func residentMB(b *testing.B, process int) float64 {
 func BenchmarkHistory(b *testing.B) {
 	for _, old := range []int{0, 100_000} {
 		app := apptest.New(b, apptest.Options{})
-		must(b, app.Home.Create())
-		db, err := store.Open(app.Home.Path("tabwarden.db"))
-		must(b, err)
-		for n := range old {
-			at, client := time.Now().UnixMilli(), fmt.Sprint("client-", n%10)
-			must(b, db.Put(store.Ticket{Ref: fmt.Sprint("old", n), Client: client, Key: fmt.Sprint(n), State: model.TicketSucceeded, FinishedAt: at}))
-			must(b, db.Put(store.Event{ID: int64(n + 1), At: at, Kind: "act", Client: client, Profile: "old", Detail: "click", Outcome: "ok"}))
-		}
-		must(b, db.Close())
+		fillHistory(b, app, old)
 		agent := app.Agent(b, "client-1")
 		tab, keys := agent.Open(apptest.Page(b, notesPage)).Tab.Ref, 0
 		b.Run(fmt.Sprint("act/", old), func(b *testing.B) {
@@ -123,4 +117,17 @@ func BenchmarkHistory(b *testing.B) {
 			}
 		})
 	}
+}
+
+// fillHistory gives a new home that many old tickets and audit events.
+func fillHistory(b *testing.B, app *apptest.App, old int) {
+	must(b, app.Home.Create())
+	db, err := store.Open(app.Home.Path("tabwarden.db"))
+	must(b, err)
+	for n := range old {
+		at, client := time.Now().UnixMilli(), fmt.Sprint("client-", n%10)
+		must(b, db.Put(store.Ticket{Ref: fmt.Sprint("old", n), Client: client, Key: fmt.Sprint(n), State: model.TicketSucceeded, FinishedAt: at}))
+		must(b, db.Put(store.Event{ID: int64(n + 1), At: at, Kind: "act", Client: client, Profile: "old", Detail: "click", Outcome: "ok"}))
+	}
+	must(b, db.Close())
 }

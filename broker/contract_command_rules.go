@@ -14,10 +14,11 @@ import (
 )
 
 // A raw command looks for a verification page at most this often, and this long: a page that is
-// stuck behind a dialog or a held request would never answer.
+// stuck would never answer. One whose agent holds its requests is stuck as a matter of course.
 const (
-	gateInterval = time.Second
-	gateTimeout  = 500 * time.Millisecond
+	gateInterval    = time.Second
+	gateTimeout     = 10 * time.Second
+	heldGateTimeout = 500 * time.Millisecond
 )
 
 // checkScope refuses a command that reaches outside what the agent was given. Locked.
@@ -81,7 +82,11 @@ func (t *Ticket) stopAtChallenge(h *handle) error {
 	if get(t.b, func() bool { return time.Since(h.gateClear) < gateInterval }) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(t.ctx, gateTimeout)
+	timeout := gateTimeout
+	if h.stream.Enabled("Fetch") {
+		timeout = heldGateTimeout
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, timeout)
 	defer cancel()
 	if gate, _ := h.page().Gate(ctx); gate == page.ChallengeGate {
 		return model.Fail(model.Challenge, "The page asks for human verification. Hand the tab to the person with browser_user.")

@@ -7,6 +7,9 @@ import (
 	"tabwarden/broker/page"
 )
 
+// arrangeTool moves tabs and windows, so unlike the other extra tools it may touch a verification page.
+const arrangeTool = "browser_arrange"
+
 // ExtraCall is a checked call of one of the extra tools.
 type ExtraCall struct {
 	extra.Action
@@ -95,7 +98,7 @@ func (h *extraHost) runInTabs(action extra.Action) (Reply, error) {
 	reply, err := h.inPage(func(t *Ticket, first *handle) (result page.Result, err error) {
 		defer h.noteBusy()
 		err = h.reachTabs()
-		if err == nil && action.Permission == extra.RunScripts {
+		if err == nil && t.job.tool != arrangeTool {
 			err = t.stopAtChallenge(first)
 		}
 		if err == nil {

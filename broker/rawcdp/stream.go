@@ -95,6 +95,13 @@ func (s *Stream) Enable(domain string, on bool) {
 	s.enabled[domain] = on
 }
 
+// Enabled reports whether the agent has enabled a domain.
+func (s *Stream) Enabled(domain string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.enabled[domain]
+}
+
 // announcements are the events that enabling a domain would make Chrome send about what is there already.
 func (s *Stream) announcements(domain string) []browser.Event {
 	switch domain {

@@ -33,7 +33,7 @@ type message struct {
 }
 
 func (c *chat) add(from, text string) {
-	c.entries = append(c.entries[max(0, len(c.entries)-maxChatEntries+1):], browser.ChatEntry{From: from, Text: text, At: time.Now()})
+	c.entries = appendWithin(c.entries, browser.ChatEntry{From: from, Text: text, At: time.Now()}, maxChatEntries)
 }
 
 // step shows what the agent did, once there is a conversation to show it in.
@@ -62,7 +62,7 @@ func (b *Broker) hear(p *profile, gesture browser.Gesture) {
 		return
 	}
 	c.chat.add(fromPerson, text)
-	c.chat.inbox = append(c.chat.inbox[max(0, len(c.chat.inbox)-maxUnreadByAgent+1):], message{text, p, gesture.Tab})
+	c.chat.inbox = appendWithin(c.chat.inbox, message{text, p, gesture.Tab}, maxUnreadByAgent)
 	b.notify()
 }
 

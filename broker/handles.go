@@ -147,9 +147,14 @@ func (b *Broker) detach(t *tab, h *handle, then func()) {
 }
 
 // restIfShutOut detaches, once no step runs in it, from a killed profile's tab or a shared one that
-// has left its site. Nothing that the person then does there reaches its logs or events. Locked.
+// has left its site. Locked.
 func (b *Broker) restIfShutOut(t *tab) {
-	if len(t.calls) == 0 && (t.profile.Killed || t.staysShared(t.url) != nil) {
+	switch {
+	case len(t.calls) > 0:
+	case t.staysShared(t.url) != nil:
+		// Its logs and events go too, since they tell of the other site.
+		b.retire(t)
+	case t.profile.Killed:
 		b.rest(t)
 	}
 }

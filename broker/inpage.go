@@ -2,16 +2,12 @@ package broker
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"time"
 
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
 )
-
-// popupWait bounds the wait for the browser to report a tab that the page has opened.
-const popupWait = 2 * time.Second
 
 // pageWork is what a ticket does once it is in its tab's page.
 type pageWork func(t *Ticket, h *handle) (page.Result, error)
@@ -59,9 +55,7 @@ func (t *Ticket) visit(work pageWork) (reply Reply, lost bool, err error) {
 	defer t.b.update(t.leavePage)
 	result, err := work(t, h)
 	if result.OpenedTabs > 0 {
-		ctx, cancel := context.WithTimeout(t.ctx, popupWait)
-		defer cancel()
-		_ = t.b.waitUntil(ctx, func() bool { return t.tab.opened >= opened+result.OpenedTabs })
+		t.awaitPopups(opened + result.OpenedTabs)
 	}
 	lost = err != nil && h.disconnected()
 	news := h.page().TakeNews()
@@ -139,12 +133,15 @@ func (t *Ticket) replyFrom(result page.Result, news []string, err error) Reply {
 	if err == nil {
 		logged(b.set(firstActionSetting, flagSet))
 	}
-	if hidden := b.whyHidden(t.session, tb); hidden == nil {
-		reply.Body, reply.Image, reply.News = result.Body, result.Image, append(news, tb.news...)
-		tb.news = nil
-	} else if err == nil {
+	hidden := b.whyHidden(t.session, tb)
+	switch {
+	case hidden == nil:
+		reply.Body, reply.Image, reply.News = result.Body, result.Image, append(news, b.takeNews(t.session, tb)...)
+	case err == nil:
 		why := model.AsProblem(hidden)
 		reply.Problem = model.Fail(why.Code, "The call ran, so do not repeat it, but you may not see the page now. %s", why.Message)
+	default:
+		reply.Body = t.tally
 	}
 	return reply
 }

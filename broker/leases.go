@@ -47,7 +47,8 @@ func (b *Broker) visible(s *session, t *tab) bool {
 // move puts a tab into another workspace, or into none. Locked.
 func (b *Broker) move(t *tab, to *workspace) {
 	from := t.workspace
-	t.workspace, t.Workspace, t.HeldSince, t.news = to, "", now(), nil
+	t.workspace, t.Workspace, t.HeldSince = to, "", now()
+	t.news, t.popups = nil, nil
 	if to != nil {
 		t.Workspace, to.tabs[t.Ref] = to.Ref, t
 	}

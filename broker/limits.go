@@ -1,6 +1,9 @@
 package broker
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Bounds on what is held at once.
 const (
@@ -45,3 +48,8 @@ const (
 	retryPause = 20 * time.Millisecond
 	closeGrace = 2 * time.Second
 )
+
+// appendWithin appends to a list that keeps only its newest items.
+func appendWithin[T any](list []T, item T, limit int) []T {
+	return append(slices.Delete(list, 0, max(0, len(list)-limit+1)), item)
+}

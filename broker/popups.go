@@ -2,12 +2,16 @@ package broker
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/model"
 	"tabwarden/broker/policy"
 	"tabwarden/broker/store"
 )
+
+const popupWait = 2 * time.Second
 
 // adoptChild takes a tab that one of ours opened into the same workspace or, if it has a window of
 // its own, into a child workspace. What the person opens stays theirs. Locked.
@@ -43,13 +47,32 @@ func (b *Broker) adoptChild(p *profile, info browser.TabInfo) {
 	if b.closeIfBlocked(t) {
 		return
 	}
-	opener.tell("new " + b.header(w.owner, t))
+	opener.popups = appendWithin(opener.popups, t, maxNewsPerTab)
 	if source == sourceSameWindow {
 		b.groupSoon(t)
 	}
 	// Attached at once, its dialogs can be answered and its redirects are ruled on.
 	h := b.wake(t)
 	b.spawn(func(ctx context.Context) error { return h.page().Prepare(ctx) })
+}
+
+// awaitPopups waits a little for the browser to report that the ticket's tab has opened that many
+// tabs in all, and where the new ones lead.
+func (t *Ticket) awaitPopups(count int) {
+	ctx, cancel := context.WithTimeout(t.ctx, popupWait)
+	defer cancel()
+	blank := func(popup *tab) bool { return !popup.gone && (popup.url == "" || popup.url == policy.Blank) }
+	_ = t.b.waitUntil(ctx, func() bool { return t.tab.opened >= count && !slices.ContainsFunc(t.tab.popups, blank) })
+}
+
+// takeNews returns what has happened around a tab since its last reply. Locked.
+func (b *Broker) takeNews(s *session, t *tab) (news []string) {
+	for _, popup := range t.popups {
+		news = append(news, "new "+b.header(s, popup))
+	}
+	news = append(news, t.news...)
+	t.popups, t.news = nil, nil
+	return news
 }
 
 // closeIfBlocked closes a pop-up that reached a blocked site before we could attach to it. Locked.

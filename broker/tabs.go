@@ -27,6 +27,8 @@ type tab struct {
 	// opener is the tab whose page opened this one, and opened counts those that this one has opened.
 	opener *tab
 	opened int
+	// popups are those among them that no reply has told of yet.
+	popups []*tab
 
 	url, title string
 	window     browser.WindowID
@@ -62,7 +64,7 @@ func (t *tab) offered() bool { return t.SharedSite != "" && !t.ReadOnly }
 
 // tell leaves a line of news for the tab's next reply.
 func (t *tab) tell(line string) {
-	t.news = append(t.news[max(0, len(t.news)-maxNewsPerTab+1):], line)
+	t.news = appendWithin(t.news, line, maxNewsPerTab)
 }
 
 func (b *Broker) holdTab(p *profile, w *workspace, row store.Tab) *tab {
@@ -159,7 +161,7 @@ func (b *Broker) dropTab(t *tab) {
 	delete(t.profile.tabs, t.BrowserID)
 	logged(b.erase(t.Tab))
 	if w := t.workspace; w != nil {
-		b.closedTabs = append(b.closedTabs[max(0, len(b.closedTabs)-maxClosedTabs+1):], closedTab{t.Ref, w.owner.Client})
+		b.closedTabs = appendWithin(b.closedTabs, closedTab{t.Ref, w.owner.Client}, maxClosedTabs)
 		delete(w.tabs, t.Ref)
 		b.endIfEmpty(w)
 	}

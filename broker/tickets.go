@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"tabwarden/broker/model"
@@ -60,6 +59,8 @@ type Ticket struct {
 	beyondTab bool
 	// navigating is set while it leaves its tab's page, which needs no permission for that page.
 	navigating bool
+	// tally says which steps of a failed act ran. It holds nothing of the page.
+	tally string
 	// onPark, if set, is called each time that it begins to wait for the person. Locked.
 	onPark func()
 	// verdict settles a command whose outcome is unknown.
@@ -238,8 +239,7 @@ func (t *Ticket) storeEnding() {
 
 // keepInMemory holds on to a finished ticket's reply until newer ones push it out. Locked.
 func (t *Ticket) keepInMemory() {
-	finished := t.b.finished
-	t.b.finished = append(slices.Delete(finished, 0, max(0, len(finished)-maxFinishedInMemory+1)), t)
+	t.b.finished = appendWithin(t.b.finished, t, maxFinishedInMemory)
 }
 
 // leave frees all that the ticket holds. Locked.

@@ -40,7 +40,11 @@ func (t *Ticket) act(h *handle, args model.ActArgs) (page.Result, error) {
 			return page.Result{}, err
 		}
 	}
-	return h.page().Act(t.ctx, call{Ticket: t}, args)
+	result, err := h.page().Act(t.ctx, call{Ticket: t}, args)
+	if err != nil {
+		t.tally, _, _ = strings.Cut(result.Body, "\n")
+	}
+	return result, err
 }
 
 // verbs names the kinds of step, and nothing that they type or aim at.

@@ -66,7 +66,7 @@ func TestGrants(t *testing.T) {
 		act, tab, second, goOn := agent.twoSteps()
 		byPerson(d, control.RemoveGrant, control.Grant{Client: agent.client, Profile: d.profile})
 		goOn()
-		wantIn(t, act.fails(model.Denied), "took back", "Step 2")
+		wantIn(t, act.fails(model.Denied), "took back", "step 1 ran; step 2 did not run")
 		d.web.wantRequests(t, second, 0)
 		wantNotIn(t, agent.tabs("list").ends(), "Private", "steps.test")
 		allFail(model.Denied, "Private", agent.tabs("show", tab), agent.read(tab).answered(control.AskGrant, control.Deny))

@@ -35,7 +35,7 @@ func TestPausesAndKills(t *testing.T) {
 				byPerson(d, control.Pause, held)
 			}
 			goOn()
-			wantIn(t, act.fails(code), "Only they can resume", "Step 2")
+			wantIn(t, act.fails(code), "Only they can resume", "step 1 ran; step 2 did not run")
 
 			shutOut := func() {
 				allFail(code, "Private", r.looks(tab)...)
@@ -70,7 +70,6 @@ func TestPausesAndKills(t *testing.T) {
 	}
 
 	d.run("closing a paused workspace's tab does not set its agent free", func(*testing.T) {
-		agent = d.stdio(agent.client)
 		workspace := d.workspaceOf(agent.tabAt(blank))
 		byPerson(d, control.Pause, control.Scope{Workspace: workspace})
 		d.handsOn(blank).close()
@@ -99,10 +98,9 @@ func TestOnceTheTrayHasRunTheCommandLineOnlyTightens(t *testing.T) {
 	byPerson(d, control.AddClient, control.Name{Name: "gone"})
 	// command runs a command for which the person must give that answer, and reports whether it worked.
 	command := func(choice control.Choice, args ...string) bool {
-		cmd := d.Command(browsertest.Context(d.t), args...)
-		must(d.t, cmd.Start())
-		d.answer(d.asked(control.AskChange), choice)
-		return cmd.Wait() == nil
+		run := d.command(args...).answered(control.AskChange, choice)
+		run.ends()
+		return run.err == nil
 	}
 	rules := func() string {
 		s := d.state()

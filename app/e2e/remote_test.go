@@ -23,7 +23,7 @@ func (d *desk) remote() road {
 	server, err := relay.Start(t.Context(), relay.Config{Listen: "127.0.0.1:0", DataDir: t.TempDir(), CallsPerMinute: 100_000})
 	must(t, err)
 	t.Cleanup(func() { server.Shutdown(t.Context()) })
-	invitation, err := relay.Admin{URL: server.Info().URL, Token: server.Info().AdminToken}.Invite(ctx, "")
+	invitation, err := relay.Admin{Origin: server.Info().URL, Token: server.Info().AdminToken}.Invite(ctx, "")
 	must(t, err)
 	paired := byPerson(d, control.Pair, control.Pairing{URL: server.Info().URL, Code: invitation.Code})
 	connection, err := mcpclient.NewStreamableHttpClient(paired.URL+"?tools="+client.AllTools,

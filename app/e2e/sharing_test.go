@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -83,7 +84,9 @@ func TestThePersonsOwnTabs(t *testing.T) {
 		own.sees(secret)
 		d.answer(question, control.Once)
 		allFail(model.SiteBlocked, secret, read)
-		wantNothingOnDisk(t, d.App, secret)
+		if saved, _ := os.ReadDir(d.Home.Exchange()); len(saved) > 0 {
+			t.Errorf("%v was saved", saved)
+		}
 		own.goTo(orders)
 	})
 

@@ -44,11 +44,11 @@ func TestTheBrokerUnderStrain(t *testing.T) {
 	d.run("a flood of events that nobody reads is bounded", func(t *testing.T) {
 		noisy := d.Agent(t, "noisy")
 		raw := asRaw(t, noisy, noisy.Open(d.web.page("noise.test", "")).Tab.Ref)
-		raw.send("Page.enable", nil)
-		// Together the events' addresses are many times what a tab retains.
-		flood := raw.post("Runtime.evaluate", apptest.Args{"awaitPromise": true, "expression": fmt.Sprintf(`(async () => {
-			for (let i = 0; i < 150; i++) { history.replaceState(0, '', '#' + i + 'x'.repeat(%d)); await new Promise(go => setTimeout(go)); }
-		})()`, rawcdp.MaxEventBytes/20)})
+		raw.send("Runtime.enable", nil)
+		// Together the messages are five times what a tab retains.
+		flood := raw.post("Runtime.evaluate", apptest.Args{
+			"expression": fmt.Sprintf(`for (let i = 0; i < 100; i++) console.log(i + 'x'.repeat(%d))`, rawcdp.MaxEventBytes/20),
+		})
 		goesOn()
 		ticketFacts(t, noisy, contract.GetRequest, apptest.Args{"request_ref": flood})
 		wantSmallBroker(d)

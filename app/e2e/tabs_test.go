@@ -44,12 +44,13 @@ func TestTabsAndNotes(t *testing.T) {
 			login := w.page("id.test", `<button onclick="opener.postMessage('Signed in', '*'); window.close()">Continue</button>`)
 			tab := agent.tabAt(w.page("shop.test", `<button onclick="window.open('%s', '', '%s')">Sign in</button><p id=out></p>
 				<script>onmessage = e => out.append(e.data)</script>`, login, features))
-			news := strings.Join(agent.act(tab, click("Sign in")).succeeds("new tab t", login).News, " ")
+			news := strings.Join(agent.act(tab, click("Sign in")).succeeds("new tab t").News, " ")
 			_, header, _ := strings.Cut(news, "new tab ")
 			popup := strings.Fields(header)[0]
 			if features == "" && d.workspaceOf(popup) != d.workspaceOf(tab) {
 				t.Errorf("%s is not in the workspace of %s", popup, tab)
 			}
+			browsertest.Eventually(t, "the pop-up has its page", func() bool { return strings.Contains(agent.read(popup).ends(), "Continue") })
 			agent.act(popup, click("Continue")).succeeds()
 			said := ""
 			browsertest.Eventually(t, "the opener has heard, and so has its agent", func() bool {

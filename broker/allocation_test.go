@@ -144,3 +144,20 @@ func TestThreeProfilesStartAtOnceAndThirtyTwoWait(t *testing.T) {
 		a.view(contract.View{Kind: "endpoints", Conditions: []string{"usable"}}).is("facts.page.returned_count", 35)
 	})
 }
+
+func TestOneAnswerForAGroupStartsOnlyAFewOfItsBrowsersAtOnce(t *testing.T) {
+	withRig(t, func(r *rig) {
+		for n := range 50 {
+			_, err := r.CreateProfile(t.Context(), control.NewProfile{Name: fmt.Sprint("shop ", n), Group: "Shops"}, "")
+			r.must(err)
+		}
+		r.launchGate = make(chan struct{})
+		wantIn(t, r.pageTool(r.Each(r.agent("a", "").caller, model.EachArgs{Profiles: []string{"Shops"}, URL: "about:blank"})), "50 pending")
+		r.must(r.Answer(control.Answer{Ref: r.State().Confirmations[0].Ref, Choice: control.Always, WholeGroup: true}))
+		r.settle()
+		events, err := r.Audit(control.Filter{Client: "a"})
+		if err != nil || len(events) != 1 || len(r.State().Confirmations) > 0 {
+			t.Errorf("beside the answer, calls have ended: %v, %v", events, err)
+		}
+	})
+}

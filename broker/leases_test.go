@@ -1,6 +1,7 @@
 package broker_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,21 @@ func TestLapsedTabsCloseAfterADayUnlessThePersonLookedAtThem(t *testing.T) {
 		time.Sleep(2 * time.Hour)
 		if left := f.openTabs(); len(left) != 2 || left[0].ID != own.ID || left[1].ID != looked.ID || len(r.State().Workspaces) > 0 {
 			t.Errorf("left open: %v, in %v", left, r.State().Workspaces)
+		}
+	})
+}
+
+func TestAClientThatKeepsDyingLeavesABoundedNumberOfTabs(t *testing.T) {
+	withRig(t, func(r *rig) {
+		f := r.browser("work")
+		for run := range 70 {
+			a := r.agent("a", fmt.Sprint("run ", run))
+			a.anotherTab(a.anotherTab(a.workspaceIn("work")))
+		}
+		newest := f.openTabs()[10:]
+		time.Sleep(11 * time.Minute)
+		if left := f.openTabs(); len(left) != 200 || left[0].ID != newest[0].ID {
+			t.Errorf("%d tabs are left, from %v on", len(left), left[0])
 		}
 	})
 }

@@ -127,7 +127,7 @@ func TestOnceTheTrayHasRunTheCommandLineOnlyTightens(t *testing.T) {
 		for _, line := range []string{
 			"confirm allow --always " + question.Ref, "clients grant agent " + d.profile, "clients add gone", "clients token gone",
 			"resume --client gone", "resume --profile logins", "rules remove bank.test", "rules ask bank.test", "rules allow www.bank.test",
-			"rules allow-payments shop.test", "rules folders add .", "profiles label logins --group Shops", "profiles remove logins --yes",
+			"rules allow-payments shop.test", "rules folders add .", "profiles label logins --group Shops", "profiles remove logins",
 		} {
 			if command(control.Deny, strings.Fields(line)...) || rules() != before {
 				t.Fatalf("%s changed\n%s\nto\n%s", line, before, rules())

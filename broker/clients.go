@@ -40,7 +40,7 @@ func (b *Broker) clientNamed(name string, remote bool) (*client, error) {
 	if len(b.clients) >= maxClients {
 		return nil, model.Fail(model.BrokerBusy, "There are %d clients already. Use one of their names with --client.", maxClients)
 	}
-	c := b.holdClient(store.Client{Name: name, Remote: remote, LastSeen: now()})
+	c := b.holdClient(store.Client{Name: name, Remote: remote})
 	b.note(c.Client)
 	return c, nil
 }

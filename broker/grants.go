@@ -7,6 +7,7 @@ import (
 
 	"tabwarden/broker/control"
 	"tabwarden/broker/model"
+	"tabwarden/broker/policy"
 	"tabwarden/broker/store"
 )
 
@@ -84,6 +85,7 @@ func (t *Ticket) authorizeIn(p *profile) error {
 	if q == nil {
 		return nil
 	}
+	q.Site = policy.Host(t.job.url)
 	_, err := t.b.ask(t.ctx, t, *q)
 	return err
 }

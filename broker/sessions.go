@@ -104,7 +104,7 @@ func (b *Broker) Introduce(caller model.Caller, toolSets string) {
 	b.quietly(func() {
 		c, err := b.clientNamed(caller.Client, caller.Remote)
 		if err == nil && c.ToolSets != toolSets {
-			c.ToolSets = toolSets
+			c.ToolSets, c.LastSeen = toolSets, now()
 			b.note(c.Client)
 		}
 	})

@@ -85,8 +85,11 @@ func (b *Broker) clientStates() []control.Client {
 		c := b.clients[name]
 		state := control.Client{
 			Name: name, Remote: c.Remote, Connected: c.present(), Paused: c.Paused, Revoked: c.Revoked,
-			LastSeen: time.UnixMilli(c.LastSeen), ToolSets: strings.FieldsFunc(c.ToolSets, func(r rune) bool { return r == ',' }),
-			Grants: append([]control.Grant{}, grants[name]...), Allowances: append([]control.Allowance{}, allowances[name]...),
+			ToolSets: strings.FieldsFunc(c.ToolSets, func(r rune) bool { return r == ',' }),
+			Grants:   append([]control.Grant{}, grants[name]...), Allowances: append([]control.Allowance{}, allowances[name]...),
+		}
+		if c.LastSeen != 0 {
+			state.LastSeen = time.UnixMilli(c.LastSeen)
 		}
 		slices.SortFunc(state.Grants, func(a, b control.Grant) int {
 			return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Profile, b.Profile))

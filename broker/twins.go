@@ -17,25 +17,34 @@ import (
 // One browser can reach us twice: over a debugging endpoint, and through our extension. It must be
 // one profile all the same, or a pause or a rule of one twin would miss the other.
 
-// targetsOf asks an extension for its tab IDs, by the IDs that they have on a debugging endpoint.
+// targetsOf asks an extension for all that can be debugged in its profile. It maps the IDs that a
+// debugging endpoint uses to the extension's tab IDs, which are empty for what is no tab.
 func targetsOf(ctx context.Context, extension browser.Browser) (map[browser.TabID]browser.TabID, error) {
 	listed, err := extension.Chrome(ctx, "debugger.getTargets")
 	targets := map[browser.TabID]browser.TabID{}
 	for _, target := range gjson.ParseBytes(listed).Array() {
-		if tab := target.Get("tabId"); tab.Exists() {
-			targets[browser.TabID(target.Get("id").Str)] = browser.TabID(tab.String())
-		}
+		targets[browser.TabID(target.Get("id").Str)] = browser.TabID(target.Get("tabId").String())
 	}
 	return targets, err
 }
 
-// sameBrowser reports whether an extension and a debugging endpoint have a tab in common.
+// sameBrowser reports whether an extension knows all the tabs of a debugging endpoint. Knowing some
+// would not do: an endpoint lists those of all a browser's profiles, each with logins of its own.
 func sameBrowser(ctx context.Context, extension, debugged browser.Browser) bool {
-	ctx, cancel := context.WithTimeout(ctx, returnWait)
+	ctx, cancel := context.WithTimeout(ctx, choreTimeout)
 	defer cancel()
+	before, _ := debugged.Inventory(ctx)
 	targets, _ := targetsOf(ctx, extension)
-	inventory, _ := debugged.Inventory(ctx)
-	return slices.ContainsFunc(inventory.Tabs, func(info browser.TabInfo) bool { return targets[info.ID] != "" })
+	after, _ := debugged.Inventory(ctx)
+	lasting := slices.DeleteFunc(before.Tabs, func(info browser.TabInfo) bool {
+		return !slices.ContainsFunc(after.Tabs, func(still browser.TabInfo) bool { return still.ID == info.ID })
+	})
+	for _, info := range lasting {
+		if _, known := targets[info.ID]; !known {
+			return false
+		}
+	}
+	return len(lasting) > 0
 }
 
 // personalTwin returns the connected personal profile that is the same browser as an endpoint, or nil.

@@ -42,6 +42,8 @@ func checkBroker(ctx context.Context, h home.Home) (toBroker, beyond []control.C
 	if err != nil {
 		beyond = []control.Check{result("profiles", "", err)}
 	}
+	// The broker's account of itself would only repeat a hop that has passed.
+	beyond = slices.DeleteFunc(beyond, func(check control.Check) bool { return check.Hop == "broker" })
 	if i := slices.IndexFunc(beyond, func(check control.Check) bool { return check.Hop == databaseHop }); i >= 0 {
 		toBroker = append(toBroker, beyond[i])
 		beyond = slices.Delete(beyond, i, i+1)

@@ -36,12 +36,12 @@ func freeProgram(name string) error {
 	if err != nil {
 		return err
 	}
-	return os.Rename(spare, path)
+	return home.Rename(spare, path)
 }
 
 // park moves a program into folder, and deletes all the copies there that no longer run.
 func park(path, folder string) error {
-	err := os.Rename(path, filepath.Join(folder, parkedPrefix+rand.Text()))
+	err := home.Rename(path, filepath.Join(folder, parkedPrefix+rand.Text()))
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), parkedPrefix) {

@@ -72,7 +72,7 @@ func (t *tray) requestEntry(state control.State, c control.Confirmation) entry {
 		request.children = append(request.children, entry{label: words.Clip(line, 90)})
 	}
 	if c.Tab != "" {
-		request.children = append(request.children, entry{label: words.T("Show"), run: doing(t, control.ShowTab, control.Name{Name: c.Tab})})
+		request.children = append(request.children, entry{label: words.T("Show"), run: t.showing(control.ShowTab, c.Tab)})
 	}
 	for _, choice := range c.Choices {
 		answer := entry{label: words.Answer(c, choice), run: doing(t, control.Confirm, control.Answer{Ref: c.Ref, Choice: choice})}
@@ -88,7 +88,7 @@ func (t *tray) profileEntry(profile control.Profile) entry {
 	name, scope := control.Name{Name: profile.Name}, control.Scope{Profile: profile.Name}
 	hold := entry{label: words.T("Pause"), run: doing(t, control.Pause, scope)}
 	kill := entry{label: words.T("Kill automation"), run: doing(t, control.Kill, name)}
-	show := entry{label: words.T("Show"), run: doing(t, control.ShowProfile, name)}
+	show := entry{label: words.T("Show"), run: t.showing(control.ShowProfile, profile.Name)}
 	stop := entry{label: words.T("Stop"), run: doing(t, control.StopProfile, name)}
 	note := words.Agents(profile.Agents)
 	if profile.Paused || profile.Killed {
@@ -124,7 +124,12 @@ func (t *tray) overflow(count int, view window.View) []entry {
 	return []entry{{key: "more", label: words.T("%d more…", count), run: t.opening(view)}}
 }
 
-func (t *tray) opening(view window.View) func() { return func() { t.presenter.open(view) } }
+func (t *tray) opening(view window.View) func() {
+	return func() {
+		desktop.YieldFocus()
+		t.presenter.open(view)
+	}
+}
 
 func (t *tray) copyConfig() {
 	config, err := window.StdioConfig(t.home, "")
@@ -136,7 +141,7 @@ func (t *tray) copyConfig() {
 
 func (t *tray) toggleAtLogin() {
 	err := autostart.Set(t.home, !autostart.Enabled())
-	t.menu.tickAtLogin(autostart.Enabled())
+	t.icon.redraw()
 	t.report(err)
 }
 

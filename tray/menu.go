@@ -47,12 +47,3 @@ func (m *menu) draw(e entries) {
 		section.draw("", shown)
 	}
 }
-
-// tickAtLogin redraws the one line that the broker's state does not cover.
-func (m *menu) tickAtLogin(on bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	ticked := m.atLogin.lines[0].entry
-	ticked.checked = on
-	m.atLogin.draw("", []entry{ticked})
-}

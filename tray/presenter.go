@@ -86,6 +86,8 @@ func (p *presenter) follow(process *screen.Process) {
 		}
 		if report.WindowClosed {
 			p.change(func() { p.windowOpen = false })
+			p.tray.tidy.Reset(tidyDelay)
+			p.tray.icon.redraw() // Settings may have changed Start at login
 		}
 	})
 	p.change(func() {

@@ -5,12 +5,11 @@ package tray
 import (
 	"context"
 	"log/slog"
-	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/getlantern/systray"
 
-	"tabwarden/assets"
 	"tabwarden/broker/client"
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
@@ -18,6 +17,10 @@ import (
 	"tabwarden/tray/window"
 	"tabwarden/tray/words"
 )
+
+// tidyDelay is how long after the last change the memory that work took is given back. Go would
+// keep it for minutes.
+const tidyDelay = 10 * time.Second
 
 // Options say which broker the tray stands for.
 type Options struct {
@@ -39,15 +42,21 @@ func Run(ctx context.Context, options Options) error {
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
 	t := &tray{ctx: ctx, quit: quit, home: options.Home, broker: broker.WithToken(options.PersonToken)}
+	t.icon = &icon{entries: t.entries, appeared: make(chan struct{})}
 	t.presenter = &presenter{tray: t, token: options.PersonToken, box: box{asked: map[string]bool{}}}
+	t.tidy = time.AfterFunc(tidyDelay, debug.FreeOSMemory)
 	if options.OpenWindow {
 		t.showRequests = -1
 	}
 	defer t.presenter.close()
-	systray.Run(func() {
-		defer systray.Quit()
+	go func() {
+		defer t.icon.remove()
 		t.watch()
-	}, options.Closing)
+	}()
+	systray.Run(t.icon.appear, func() {
+		quit() // the library also takes the icon away for a log-off that is then cancelled
+		options.Closing()
+	})
 	return nil
 }
 
@@ -56,20 +65,15 @@ type tray struct {
 	quit      func()
 	home      home.Home
 	broker    *client.Client
+	icon      *icon
 	presenter *presenter
+	tidy      *time.Timer
 
-	// Only the goroutine that watches uses these.
-	menu         *menu
-	mood         assets.Mood
-	status       string
+	// Only the goroutine that watches uses this.
 	showRequests int
 }
 
 func (t *tray) watch() {
-	if runtime.GOOS == "linux" {
-		systray.SetTitle("Tabwarden")
-	}
-	t.menu = newMenu()
 	for {
 		err := t.broker.Watch(t.ctx, t.draw)
 		select {
@@ -83,15 +87,8 @@ func (t *tray) watch() {
 
 func (t *tray) draw(state control.State) {
 	words.SetLanguage(state.Config.Language)
-	mood, status := words.Status(state)
-	if mood != t.mood {
-		systray.SetIcon(mood.TrayIcon())
-	}
-	if status != t.status {
-		systray.SetTooltip("Tabwarden\n" + status)
-	}
-	t.mood, t.status = mood, status
-	t.menu.draw(t.entries(state))
+	t.tidy.Reset(tidyDelay)
+	t.icon.update(state)
 	t.presenter.update(state)
 	if state.ShowRequests > t.showRequests {
 		t.showRequests = state.ShowRequests
@@ -118,5 +115,13 @@ func doing[In, Out any](t *tray, op control.Op[In, Out], in In) func() {
 	return func() {
 		_, err := client.Do(t.ctx, t.broker, op, in)
 		t.report(err)
+	}
+}
+
+// showing is doing for an operation that brings a browser to the front.
+func (t *tray) showing(op control.Op[control.Name, control.None], name string) func() {
+	return func() {
+		desktop.YieldFocus()
+		doing(t, op, control.Name{Name: name})()
 	}
 }

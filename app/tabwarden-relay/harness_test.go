@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/relay"
 	"tabwarden/broker/relay/relaytest"
 )
@@ -29,7 +30,7 @@ const (
 
 var (
 	must       = relaytest.Must
-	eventually = relaytest.Eventually
+	eventually = browsertest.Eventually
 	// certificate is trusted, through SSL_CERT_FILE, by this process and those that it starts.
 	certificate relaytest.Certificate
 )
@@ -55,7 +56,7 @@ func TestMain(m *testing.M) {
 func command(t testing.TB, env []string, args ...string) *exec.Cmd {
 	program, err := os.Executable()
 	must(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 10*relaytest.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*browsertest.Patience)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = append([]string{envBeRelay + "=1", "SSL_CERT_FILE=" + certificate.CertFile, "HOME=" + t.TempDir()}, env...)

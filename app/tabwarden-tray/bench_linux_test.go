@@ -28,7 +28,7 @@ func BenchmarkIdleTray(b *testing.B) {
 	d.startTray("--background")
 	d.startOwnBrowser()
 	process := fmt.Sprint("/proc/", d.Client(b).Runtime().ProcessID)
-	time.Sleep(3 * time.Second)
+	time.Sleep(15 * time.Second) // by when it has tidied up
 	before := processorTime(b, process)
 	for b.Loop() {
 		time.Sleep(20 * time.Second)

@@ -107,6 +107,7 @@ func deferToTray(ctx context.Context, h home.Home, openWindow bool) bool {
 	case !state.Tray:
 		_, err = client.Do(ctx, other, control.Quit, control.QuitRequest{})
 	case openWindow:
+		desktop.YieldFocus()
 		_, err = client.Do(ctx, other, control.ShowWindow, control.None{})
 	}
 	return err == nil && state.Tray

@@ -29,7 +29,12 @@ func WriteFile(path string, data []byte, mode os.FileMode) error {
 	if err != nil {
 		return err
 	}
-	return whenFree(func() error { return os.Rename(temp.Name(), path) })
+	return Rename(temp.Name(), path)
+}
+
+// Rename is os.Rename, but waits for a file that another program has open for a moment.
+func Rename(from, to string) error {
+	return whenFree(func() error { return os.Rename(from, to) })
 }
 
 func readFile(path string) (data []byte, err error) {

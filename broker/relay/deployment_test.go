@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/model"
 	"tabwarden/broker/relay"
 	"tabwarden/broker/relay/relaytest"
@@ -22,7 +23,7 @@ const (
 
 var (
 	must       = relaytest.Must
-	eventually = relaytest.Eventually
+	eventually = browsertest.Eventually
 )
 
 func TestMain(m *testing.M) {

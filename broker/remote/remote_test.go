@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
@@ -52,7 +53,7 @@ func TestAFailingRelayIsReportedAndTriedAgain(t *testing.T) {
 		tries.Add(1)
 		w.WriteHeader(http.StatusBadGateway)
 	})
-	relaytest.Eventually(t, "the link has tried three times", func() bool { return tries.Load() >= 3 })
+	browsertest.Eventually(t, "the link has tried three times", func() bool { return tries.Load() >= 3 })
 	if state := desktop.State(); !state.Paired || state.Connected || !strings.Contains(state.Problem, "status 502") {
 		t.Errorf("the state is %+v", state)
 	}
@@ -77,7 +78,7 @@ func TestADamagedPairingIsReportedAndCanBeRemoved(t *testing.T) {
 	h := home.Home(t.TempDir())
 	relaytest.Must(t, h.SetSecret("relay", "{"))
 	desktop := relaytest.NewDesktop(t, h)
-	relaytest.Eventually(t, "it is reported", func() bool { return strings.Contains(desktop.State().Problem, "cannot be read") })
+	browsertest.Eventually(t, "it is reported", func() bool { return strings.Contains(desktop.State().Problem, "cannot be read") })
 	relaytest.Must(t, desktop.Unpair(t.Context()))
 	if desktop.State() != (control.Remote{}) {
 		t.Errorf("the state is %+v", desktop.State())

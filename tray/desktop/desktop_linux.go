@@ -23,6 +23,9 @@ func Available() bool {
 	return C.start_gtk() != 0
 }
 
+// YieldFocus has nothing to do under X11, where any process may ask for the front.
+func YieldFocus() {}
+
 // Copy puts text on the clipboard. X11 keeps it only while its owner lives, so the tray's process,
 // in which GTK's loop runs, is the one that copies.
 func Copy(text string) error {

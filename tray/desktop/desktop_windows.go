@@ -9,6 +9,15 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+var allowSetForegroundWindow = windows.NewLazySystemDLL("user32.dll").NewProc("AllowSetForegroundWindow")
+
+// YieldFocus lets another process bring its window to the front, up to the person's next input.
+// Windows allows that only to the process that they have just used, and flashes any other's button.
+func YieldFocus() {
+	const anyProcess = 0xFFFFFFFF
+	_, _, _ = allowSetForegroundWindow.Call(anyProcess) // it fails if we do not have the focus to give
+}
+
 // Available reports whether there is a display.
 func Available() bool { return true }
 

@@ -71,6 +71,7 @@ func (system) Choose(ctx context.Context, dialog desktop.Dialog) (string, error)
 func (system) ShowWindow(w fyne.Window) {
 	w.Show()
 	reportDrawn(w)
+	restore(handleOf(w))
 	w.RequestFocus()
 }
 

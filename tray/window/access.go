@@ -1,6 +1,8 @@
 package window
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"fyne.io/fyne/v2/container"
@@ -64,25 +66,37 @@ func grantSubject(state control.State, g control.Grant) string {
 	if g.Group != "" {
 		return words.T("Every profile in “%s”", words.Name(g.Group))
 	}
-	return words.ProfileNamed(state, g.Profile)
+	return words.ProfileInFull(state, g.Profile)
+}
+
+func (p *accessPicker) ticked() []control.Grant {
+	return slices.DeleteFunc(slices.Clone(p.candidates), func(g control.Grant) bool { return !p.chosen[g] })
 }
 
 // grants is the job that gives what is ticked.
 func (p *accessPicker) grants() job {
 	var jobs []job
-	for _, g := range p.candidates {
-		if p.chosen[g] {
-			g.Scripts, g.Data = p.scripts.Checked, p.data.Checked
-			jobs = append(jobs, op(p.ui, control.SetGrant, g))
-		}
+	for _, g := range p.ticked() {
+		g.Scripts, g.Data = p.scripts.Checked, p.data.Checked
+		jobs = append(jobs, op(p.ui, control.SetGrant, g))
 	}
 	return inTurn(jobs...)
 }
 
 func (ui *UI) askGrant(client string) {
+	if len(ui.state.Profiles) == 0 {
+		ui.inform(words.T("No profiles yet"), words.T("A profile is a browser with its own logins. Connect the one you already use, or make a separate one for agents."))
+		return
+	}
 	access := ui.newAccessPicker(client)
 	ui.ask(form{
 		title: words.T("Give %s access", words.Agent(client)), explanation: words.T("It will be able to open pages and act in them, signed in as you are there."),
-		fields: []kit.Object{access.content}, action: words.T("Allow"), submit: access.grants,
+		fields: []kit.Object{access.content}, action: words.T("Allow"),
+		submit: func() job {
+			if len(access.ticked()) == 0 {
+				return func(context.Context) error { return errors.New(words.T("Tick at least one profile.")) }
+			}
+			return access.grants()
+		},
 	})
 }

@@ -53,6 +53,7 @@ func TestEverythingFits(t *testing.T) {
 				check("dialog-"+name, d.ui.window)
 				d.ui.window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: fyne.KeyEscape})
 			}
+			d.ui.popup.putOff = nil // the Needs you view has put them off
 			for _, request := range everyRequest() {
 				busy.Confirmations = []control.Confirmation{request}
 				d.show(busy)

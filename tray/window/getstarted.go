@@ -131,7 +131,7 @@ func (c *checklist) ownBrowser() kit.Object {
 		kit.Muted(words.T("Add the Tabwarden extension to Chrome, Edge or Brave. No agent can use your logins until you allow it.")).Wrap(),
 		numbered("1", words.T("Paste this into your browser's address bar and press Enter."), kit.Row(8, kit.Grow(kit.Well(kit.Body(extensionsPage))),
 			kit.NewButton(words.T("Copy and open my browser"), c.openExtensions).With(kit.Copy).Solid(kit.Brand))),
-		numbered("2", words.T("Turn on “Developer mode” on that page."), nil),
+		numbered("2", words.T("Turn on “Developer mode” on that page, and leave it on."), nil),
 		numbered("3", words.T("Click “Load unpacked”, paste this folder and confirm. This step then ticks itself."), c.ui.copyable(folder)),
 	)
 }

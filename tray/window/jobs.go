@@ -26,6 +26,14 @@ func opInto[In, Out any](ui *UI, operation control.Op[In, Out], in In, out *Out)
 	}
 }
 
+// showing is the job that brings a browser to the front.
+func (ui *UI) showing(operation control.Op[control.Name, control.None], name string) job {
+	return func(ctx context.Context) error {
+		desktop.YieldFocus()
+		return op(ui, operation, control.Name{Name: name})(ctx)
+	}
+}
+
 // inTurn runs jobs one after another, up to the first that fails.
 func inTurn(jobs ...job) job {
 	return func(ctx context.Context) error {

@@ -14,6 +14,7 @@ import (
 const maxRequestCards = 10
 
 func (ui *UI) needsYouPage(context.Context) page {
+	ui.popup.later() // it would cover the same requests, with its answers over theirs
 	body, cards, footer, actions := kit.NewSlot(), kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
 	var shown []*request
 	settleAll := func() {

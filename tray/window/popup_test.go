@@ -161,3 +161,13 @@ func TestHostileTextStaysPlainAndThePopupFitsASmallScreen(t *testing.T) {
 		}
 	}
 }
+
+func TestThePopupMakesWayForTheNeedsYouView(t *testing.T) {
+	d := newDesk(t)
+	state := d.state()
+	state.Confirmations = everyRequest()[:1]
+	d.show(state)
+	if d.open(NeedsYou); d.ui.popup.window != nil {
+		t.Error("the pop-up covers the view's own answers")
+	}
+}

@@ -111,7 +111,7 @@ func (ui *UI) profileMenu(p control.Profile) (items []*fyne.MenuItem) {
 			items = append(items, fyne.NewMenuItem(label, action))
 		}
 	}
-	offer(p.State == model.Running, words.T("Show"), ui.doing(op(ui, control.ShowProfile, name)))
+	offer(p.State == model.Running, words.T("Show"), ui.doing(ui.showing(control.ShowProfile, p.Name)))
 	offer(CanStop(p), words.T("Stop"), ui.doing(op(ui, control.StopProfile, name)))
 	offer(p.State != model.Running && !p.Paused && !p.Killed, words.T("Pause"), ui.doing(op(ui, control.Pause, control.Scope{Profile: p.Name})))
 	offer(!p.Killed, words.T("Kill automation"), ui.doing(op(ui, control.Kill, name)))

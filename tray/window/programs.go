@@ -6,6 +6,7 @@ import (
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
 	"tabwarden/installer/mcpconfig"
+	"tabwarden/installer/skill"
 	"tabwarden/tray/kit"
 	"tabwarden/tray/words"
 )
@@ -83,7 +84,11 @@ func (p *programs) askConnect(found program) {
 
 func (p *programs) disconnect(found program) {
 	p.ui.start(func(context.Context) error {
-		_, err := mcpconfig.Named(found.id).Remove()
+		target := mcpconfig.Named(found.id)
+		_, err := target.Remove()
+		if err == nil {
+			_, err = skill.Remove(target) // the command line may have placed it
+		}
 		return err
 	}, func(err error) {
 		p.ui.complain(err)

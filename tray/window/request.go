@@ -128,7 +128,7 @@ func (r *request) buttons(wide bool) kit.Object {
 		row.Add(kit.Space())
 	}
 	if r.Tab != "" && (r.Kind == control.AskUnknown || r.Kind == control.AskHandover) {
-		place(kit.NewButton(words.T("Show me"), func() { r.run(op(r.ui, control.ShowTab, control.Name{Name: r.Tab})) }))
+		place(kit.NewButton(words.T("Show me"), func() { r.run(r.ui.showing(control.ShowTab, r.Tab)) }))
 	}
 	last := len(r.Choices) - 1
 	for _, choice := range append([]control.Choice{r.Choices[last]}, r.Choices[:last]...) {

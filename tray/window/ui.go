@@ -53,7 +53,7 @@ func New(ctx context.Context, app fyne.App, system System, h home.Home, broker *
 	ui.applyLook()
 	app.Settings().AddListener(func(fyne.Settings) { system.Post(ui.rebuild) })
 	ui.window.SetPadded(false)
-	ui.window.Resize(fyne.NewSize(1060, 690))
+	ui.window.Resize(fyne.NewSize(1060, 620)) // fits above the taskbar of a Full HD screen at 150%
 	ui.window.CenterOnScreen()
 	ui.window.SetCloseIntercept(ui.closeWindow)
 	ui.addShortcuts()

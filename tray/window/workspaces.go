@@ -134,7 +134,7 @@ func (v *workspacesView) tabLine(tab control.Tab, lease string) kit.Object {
 	if tab.Shared {
 		lease = words.Join(words.T("Shared by you"), lease)
 	}
-	show := kit.NewButton(words.T("Show"), v.ui.doing(op(v.ui, control.ShowTab, control.Name{Name: tab.Ref}))).Quiet().
+	show := kit.NewButton(words.T("Show"), v.ui.doing(v.ui.showing(control.ShowTab, tab.Ref))).Quiet().
 		Face(kit.Pad(6, 8, kit.Body(words.T("Show")).Tint(kit.Brand)))
 	return kit.Row(8, kit.Icon(kit.Globe, kit.Faint, 14), kit.Grow(kit.Body(words.Join(words.Clip(tab.Title, 60), hostOf(tab.URL)))), kit.Small(lease), show)
 }

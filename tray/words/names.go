@@ -50,6 +50,15 @@ func ProfileNamed(state control.State, nickname string) string {
 	return Profile(findProfile(state, nickname))
 }
 
+// ProfileInFull is ProfileNamed for where the person grants access, and must know if it is to their own logins.
+func ProfileInFull(state control.State, nickname string) string {
+	profile := findProfile(state, nickname)
+	if profile.Kind == model.Personal {
+		return T("%s (your own browser)", Profile(profile))
+	}
+	return Profile(profile)
+}
+
 func findProfile(state control.State, nickname string) control.Profile {
 	for _, profile := range state.Profiles {
 		if profile.Name == nickname {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tabwarden/broker/control"
-	"tabwarden/broker/model"
 )
 
 // How many characters of an untrusted text the window shows, and how many a pop-up does.
@@ -67,10 +66,7 @@ func Ask(state control.State, c control.Confirmation) Question {
 		q.Headline, q.Meaning = T("%s wants to connect from the internet", agent), T("Allow this only if its sign-in page shows the same code.")
 		detail.Label = T("Code")
 	}
-	if findProfile(state, c.Profile).Kind == model.Personal {
-		profile = T("%s (your own browser)", profile)
-	}
-	q.Facts = slices.DeleteFunc([]Fact{{T("Profile"), profile}, {T("Site"), Site(c.Site)}, detail},
+	q.Facts = slices.DeleteFunc([]Fact{{T("Profile"), ProfileInFull(state, c.Profile)}, {T("Site"), Site(c.Site)}, detail},
 		func(fact Fact) bool { return fact.Value == "" })
 	return q
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/model"
 	"tabwarden/broker/relay/kv"
 	"tabwarden/broker/relay/relaytest"
@@ -95,7 +96,7 @@ func TestValuesAndCountersExpire(t *testing.T) {
 	onBothStores(t, func(t *testing.T, store kv.Store) {
 		table := kv.NewTable[int](store, "brief", 20*time.Millisecond)
 		must(t, table.Put(t.Context(), "a", new(1)))
-		relaytest.Eventually(t, "the value expires", func() bool {
+		browsertest.Eventually(t, "the value expires", func() bool {
 			_, err := table.Get(t.Context(), "a")
 			return errors.Is(err, kv.ErrNotFound)
 		})
@@ -105,7 +106,7 @@ func TestValuesAndCountersExpire(t *testing.T) {
 			}
 		}
 		starts := 0
-		relaytest.Eventually(t, "the counter starts again", func() bool {
+		browsertest.Eventually(t, "the counter starts again", func() bool {
 			if count, _, _ := store.Count(t.Context(), "brief", 50*time.Millisecond); count == 1 {
 				starts++
 			}

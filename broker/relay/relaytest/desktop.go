@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/zalando/go-keyring"
 
+	"tabwarden/broker/browser/browsertest"
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
 	"tabwarden/broker/relay"
@@ -79,7 +80,7 @@ func Pair(t testing.TB, admin relay.Admin, origin, name string) *Desktop {
 	d.Paired, err = d.Pair(t.Context(), control.Pairing{URL: origin, Code: invitation.Code})
 	Must(t, err)
 	d.ID = path.Base(d.URL)
-	Eventually(t, "the device is connected", func() bool {
+	browsertest.Eventually(t, "the device is connected", func() bool {
 		devices, _ := admin.Devices(t.Context())
 		return slices.ContainsFunc(devices, func(device relay.Device) bool { return device.ID == d.ID && device.Connected })
 	})

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/redis/go-redis/v9"
+
+	"tabwarden/broker/browser/browsertest"
 )
 
 // Redis is a redis-server that lives as long as its test. It listens on a socket in its own folder,
@@ -43,7 +45,7 @@ func (r *Redis) Start() {
 	os.Remove(socket)
 	r.process = exec.Command("redis-server", "--port", "0", "--unixsocket", socket, "--dir", r.Dir, "--appendonly", "yes", "--save", "")
 	Must(r.t, r.process.Start())
-	Eventually(r.t, "Redis answers", func() bool {
+	browsertest.Eventually(r.t, "Redis answers", func() bool {
 		_, err := os.Stat(socket)
 		return err == nil && r.Client.DBSize(context.Background()).Err() == nil
 	})

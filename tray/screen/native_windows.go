@@ -10,7 +10,16 @@ var (
 	user32        = windows.NewLazySystemDLL("user32.dll")
 	getWindowRect = user32.NewProc("GetWindowRect")
 	setWindowPos  = user32.NewProc("SetWindowPos")
+	isIconic      = user32.NewProc("IsIconic")
+	showWindow    = user32.NewProc("ShowWindow")
 )
+
+// restore brings back a minimised window, which GLFW would give the focus and leave in the taskbar.
+func restore(window uintptr) {
+	if minimised, _, _ := isIconic.Call(window); minimised != 0 {
+		_, _, _ = showWindow.Call(window, windows.SW_RESTORE)
+	}
+}
 
 // declineFocus has nothing to add on Windows, where GLFW shows a window without activating it.
 func declineFocus(uintptr) {}

@@ -36,6 +36,9 @@ import (
 
 func display() *C.Display { return (*C.Display)(unsafe.Pointer(glfw.GetX11Display())) }
 
+// restore has nothing to add under X11, where asking for the focus brings back a minimised window.
+func restore(uintptr) {}
+
 // declineFocus tells the window manager, which focuses each new window, not to focus this one.
 func declineFocus(window uintptr) { C.decline_focus(display(), C.Window(window)) }
 

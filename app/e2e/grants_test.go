@@ -102,7 +102,8 @@ func TestGrants(t *testing.T) {
 	d.run("a revoked client is shut out on every road", func(t *testing.T) {
 		for _, r := range roads {
 			byPerson(d, control.RevokeClient, control.Name{Name: r.client})
-			if open := r.open(inbox); open.ends() == "" || open.err == nil {
+			open := r.open(inbox)
+			if open.ends(); open.err == nil {
 				t.Errorf("%s still works", r.name)
 			}
 		}

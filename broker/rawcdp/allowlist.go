@@ -25,7 +25,7 @@ var allowlist = map[string]string{
 	"Accessibility": "enable= disable= getFullAXTree= getPartialAXTree= queryAXTree= getRootAXNode= getChildAXNodes= getAXNodeAndAncestors=",
 	"CSS": "enable= disable= getComputedStyleForNode= getInlineStylesForNode= getMatchedStylesForNode= getStyleSheetText= " +
 		"getMediaQueries= getPlatformFontsForNode= getBackgroundColors= forcePseudoState= setStyleSheetText= createStyleSheet addRule",
-	"DOM": "enable= disable= describeNode= getBoxModel= getContentQuads= getDocument= getOuterHTML= getAttributes= getNodeForLocation= " +
+	"DOM": "enable= disable~ describeNode= getBoxModel= getContentQuads= getDocument= getOuterHTML= getAttributes= getNodeForLocation= " +
 		"getFrameOwner= querySelector= querySelectorAll= requestNode= requestChildNodes= resolveNode= pushNodesByBackendIdsToFrontend= " +
 		"performSearch= getSearchResults= discardSearchResults= scrollIntoViewIfNeeded= " +
 		"focus removeAttribute removeNode setAttributeValue setNodeValue setOuterHTML setFileInputFiles",

@@ -36,14 +36,15 @@ func (s *shell) auditCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&filter.Client, "client", "", "only this client")
 	s.profileFlag(command, &filter.Profile, "only this profile")
-	flags.Func("since", "from this `TIME`: 90m, 2h or 7d ago, or 2030-01-31 [14:00]", timeInto(&filter.Since))
-	flags.Func("until", "up to this `TIME`", timeInto(&filter.Until))
+	flags.Func("since", "from this `TIME`: 90m, 2h or 7d ago, or 2030-01-31 [14:00]", timeInto(&filter.Since, 0))
+	flags.Func("until", "up to this `TIME`, or to the end of this day", timeInto(&filter.Until, 1))
 	flags.Int64Var(&filter.Before, "before", 0, "continue below this `ID`")
 	flags.IntVar(&filter.Limit, "limit", 50, "at most this many, up to 10000")
 	return command
 }
 
-func timeInto(moment *time.Time) func(string) error {
+// timeInto reads a time. A bare date stands for the midnight that many days after its start.
+func timeInto(moment *time.Time, daysAfter int) func(string) error {
 	return func(text string) (err error) {
 		if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && strings.HasSuffix(text, "d") {
 			*moment = time.Now().AddDate(0, 0, -days)
@@ -53,7 +54,11 @@ func timeInto(moment *time.Time) func(string) error {
 			*moment = time.Now().Add(-ago)
 			return nil
 		}
-		for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		if day, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+			*moment = day.AddDate(0, 0, daysAfter)
+			return nil
+		}
+		for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04"} {
 			if *moment, err = time.ParseInLocation(layout, text, time.Local); err == nil {
 				return nil
 			}

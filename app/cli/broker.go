@@ -30,6 +30,10 @@ func (s *shell) brokerCommands() []*cobra.Command {
 		s.command("start", "Start the broker in the background, unless it runs", cobra.NoArgs, s.withState(s.showStatus)),
 		s.command("status", "Show the broker, its profiles and who works in them", cobra.NoArgs, s.status),
 		s.quitCommand(),
+		s.command("version", "Print the version", cobra.NoArgs, func(context.Context, []string) error {
+			s.show(map[string]string{"version": model.Version}, func() { s.say("tabwarden version %s", model.Version) })
+			return nil
+		}),
 	}
 	if runtime.GOOS == "linux" {
 		commands = append(commands, s.serviceCommand())

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -62,20 +61,23 @@ func (s *shell) execute(args []string) int {
 	context.AfterFunc(ctx, stop)
 	s.releaseSignals = stop
 	root := s.root()
+	var byCobra strings.Builder // help, the version and completions
+	root.SetOut(&byCobra)
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
+	refuseUnknownShells(root)
 	command, err := root.ExecuteContextC(ctx)
 	if s.broker != nil {
 		s.broker.Close()
 	}
 	if err == nil {
+		if s.json = s.json && command.Name() != cobra.ShellCompRequestCmd; byCobra.Len() > 0 {
+			s.done("%s", byCobra.String())
+		}
 		return exitDone
 	}
 	if !s.parsed {
 		s.json = s.json || slices.Contains(args, "--json")
-		if strings.Contains(err.Error(), "arg(s)") {
-			err = fmt.Errorf("wrong number of arguments for %s", strings.TrimSuffix(command.UseLine(), " [flags]"))
-		}
-		err = usage("%s. Run %s --help.", strings.Replace(oneLine(err.Error()), " Did you mean this?", ". Similar:", 1), command.CommandPath())
+		err = explainUsage(command, err)
 	}
 	return s.fail(err)
 }
@@ -91,7 +93,6 @@ func (s *shell) root() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetOut(s.out)
 	root.SetErr(s.errOut)
 	root.PersistentFlags().BoolVar(&s.json, "json", s.json, "print one JSON value")
 	for _, group := range []struct {
@@ -115,11 +116,25 @@ func (s *shell) root() *cobra.Command {
 	return root
 }
 
+// refuseUnknownShells is needed because cobra would print help for one and exit with 0.
+func refuseUnknownShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	}
+}
+
 type runner func(ctx context.Context, args []string) error
 
 func (s *shell) command(use, short string, args cobra.PositionalArgs, run runner) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(command *cobra.Command, args []string) error {
 		s.parsed = true
+		// An unset shell variable must not leave the choice to us.
+		for _, name := range []string{"profile", "tab"} {
+			if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+				return usage("--%s is empty. Name one, or leave the flag out.", name)
+			}
+		}
 		return run(command.Context(), args)
 	}}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"tabwarden/broker/model"
 )
 
@@ -31,6 +33,18 @@ func exitCode(code model.Code) int {
 
 func usage(format string, args ...any) error {
 	return model.Fail(model.InvalidArgument, format, args...)
+}
+
+// explainUsage rewords cobra's refusal of a command line.
+func explainUsage(command *cobra.Command, err error) error {
+	reason := strings.Replace(oneLine(err.Error()), " Did you mean this?", ". Similar:", 1)
+	switch {
+	case strings.Contains(reason, "arg(s)"):
+		reason = "wrong number of arguments for " + strings.TrimSuffix(command.UseLine(), " [flags]")
+	case strings.HasPrefix(reason, "unknown shorthand flag"):
+		reason += ". If that is text, put -- before it"
+	}
+	return usage("%s. Run %s --help.", reason, command.CommandPath())
 }
 
 // shown is a failure whose command has printed its own account of it, and exits with that code.

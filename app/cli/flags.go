@@ -95,7 +95,10 @@ func (v argumentValue) Set(text string) error {
 
 // split reads a,b as two, but only for names that hold no commas. Other lists repeat the flag.
 func (v argumentValue) split(text string) []string {
-	if slices.Contains([]string{"tabs", "modifiers"}, v.name) {
+	switch v.name {
+	case "tabs":
+		return tabRefs(strings.Split(text, ","))
+	case "modifiers":
 		return strings.Split(text, ",")
 	}
 	return []string{text}

@@ -35,7 +35,7 @@ func (s *shell) moreCommands() []*cobra.Command {
 		s.actionCommand(data, "data ACTION", "Cookies, storage, history, bookmarks, downloads, fetch and files"),
 		s.actionCommand(actionTool{"browser_record", model.RecordArgs{}, always}, "record ACTION", "Record a GIF, a trace or a HAR, or print a PDF"),
 		s.actionCommand(emulate, "emulate ACTION", "Emulate a device, place or network; block and mock requests"),
-		s.actionCommand(actionTool{"browser_user", model.UserArgs{}, anyOf("handover", "pick")}, "user ACTION", "Talk with the person, or hand them the tab"),
+		s.actionCommand(actionTool{"browser_user", model.UserArgs{}, anyOf("handover", "pick")}, "user ACTION [TEXT]", "Talk with the person, or hand them the tab"),
 		s.shortcut(data, "history", "history [TEXT]", "Search the profile's history", []string{"find"}, "since", "until", "limit", "skip_open", "cursor"),
 		s.shortcut(data, "bookmarks", "bookmarks [TEXT]", "Search the profile's bookmarks", []string{"find"}, "cursor"),
 		s.shortcut(data, "cookies", "cookies [TEXT]", "List the page's cookies", []string{"find"}, "domain", "cursor"),
@@ -61,7 +61,10 @@ func (s *shell) actionCommand(tool actionTool, use, short string) *cobra.Command
 	call := arguments{}
 	field, _ := reflect.TypeOf(tool.args).FieldByName("Action")
 	actions := strings.Split(field.Tag.Get("enum"), ",")
-	command := s.toolCommand(use, short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+	command := s.toolCommand(use, short, cobra.RangeArgs(1, len(strings.Fields(use))-1), func(ctx context.Context, args []string) error {
+		if len(args) == 2 {
+			call["text"] = args[1]
+		}
 		return s.runAction(ctx, tool, strings.ReplaceAll(args[0], "-", "_"), call)
 	})
 	command.Long = short + ".\n\nACTION is one of:\n  " + strings.Join(actions, "\n  ")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -23,6 +24,7 @@ func (s *shell) pageCommands() []*cobra.Command {
 		s.readCommand("read", "Print the page as a tree with refs, or in another --mode", arguments{}),
 		s.readCommand("content", "Print the page as Markdown", arguments{"mode": "text"}),
 		s.readCommand("interactive", "Print what can be clicked or filled", arguments{"mode": "interactive"}),
+		s.readCommand("active", "Ask the person for the tab that they are on, and print it", arguments{"tab": "active"}),
 		s.shotCommand(),
 		s.evalCommand(),
 		s.toolCommand("run FILE", "Evaluate a JavaScript file in the page", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
@@ -32,7 +34,7 @@ func (s *shell) pageCommands() []*cobra.Command {
 		s.logsCommand("net", "Print what the page fetched", "network"),
 		s.tabsCommand(),
 		s.tabActionCommand("switch", "Bring the tab to the front", "show"),
-		s.tabActionCommand("close", "Close the tab, or those named", "close"),
+		s.closeCommand(),
 	}
 }
 
@@ -51,7 +53,7 @@ func (s *shell) openCommand() *cobra.Command {
 }
 
 func (s *shell) readCommand(use, short string, call arguments) *cobra.Command {
-	call["tab"] = tabToChoose
+	call["tab"] = cmp.Or[any](call["tab"], tabToChoose)
 	command := s.toolCommand(use, short, cobra.NoArgs, func(ctx context.Context, _ []string) error { return s.run(ctx, "browser_read", call) })
 	argumentFlags(command, call, model.ReadArgs{})
 	return command
@@ -98,10 +100,7 @@ func (s *shell) evaluate(ctx context.Context, call arguments, script string) err
 func (s *shell) shotCommand() *cobra.Command {
 	call := arguments{"tab": tabToChoose}
 	command := s.toolCommand("shot [FILE]", "Save a screenshot as .png, .jpg or .webp", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
-		file := optional(args, 0)
-		if file == "" {
-			file = "shot-" + strings.Replace(time.Now().Format("20060102-150405.000"), ".", "-", 1) + ".png"
-		}
+		file := cmp.Or(optional(args, 0), "shot-"+strings.Replace(time.Now().Format("20060102-150405.000"), ".", "-", 1)+".png")
 		format, known := map[string]string{".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}[strings.ToLower(filepath.Ext(file))]
 		if !known {
 			return usage("%q is not an image's name. End it in .png, .jpg or .webp.", file)
@@ -136,37 +135,4 @@ func saveImage(reply client.Reply, file string) error {
 		return model.Fail(model.StorageFailed, "Cannot write %s: %v. Choose another place.", file, err)
 	}
 	return nil
-}
-
-func (s *shell) tabsCommand() *cobra.Command {
-	show := func(ctx context.Context, _ []string) error {
-		tabs, err := s.listTabs(ctx)
-		if err == nil {
-			list(s, tabs, "This session has no tabs. Open one with: tabwarden open URL", "TAB,PROFILE,TITLE,URL", func(tab client.Tab) []string {
-				return []string{tab.Ref, tab.Profile, tab.Title, tab.URL + " " + tab.Note}
-			})
-		}
-		return err
-	}
-	command := s.toolCommand("tabs", "List the session's tabs and those shared with agents", cobra.NoArgs, show)
-	command.AddCommand(
-		s.toolCommand("list", "List them", cobra.NoArgs, show),
-		s.tabActionCommand("close", "Close tabs", "close"),
-		s.tabActionCommand("show", "Bring a tab to the front", "show"),
-		s.tabActionCommand("claim", "Take a shared tab", "claim"),
-		s.tabActionCommand("release", "Hand tabs to the person", "release"))
-	return command
-}
-
-func (s *shell) tabActionCommand(verb, short, action string) *cobra.Command {
-	return s.toolCommand(verb+" [TAB...]", short, cobra.ArbitraryArgs, func(ctx context.Context, tabs []string) error {
-		for i := range tabs {
-			tabs[i] = tabRef(tabs[i])
-		}
-		call := arguments{"action": action, "tabs": tabs}
-		if len(tabs) == 0 {
-			call["tabs"] = tabsToChoose
-		}
-		return s.run(ctx, "browser_tabs", call)
-	})
 }

@@ -32,7 +32,7 @@ func (s *shell) profilesCommand() *cobra.Command {
 			}),
 		s.command("remove NAME", "Forget a profile, by its whole name; a managed one loses its logins", cobra.ExactArgs(1), s.removeProfile),
 		s.adsPowerCommand())
-	command.Aliases = []string{"browsers"}
+	command.Aliases, command.SuggestFor = []string{"browsers"}, []string{"label", "ensure"}
 	return command
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tabwarden/broker/home"
+	"tabwarden/broker/page/redact"
 )
 
 const (
@@ -71,7 +72,7 @@ func (s *shell) converse() error {
 		}
 		if words := strings.Fields(line); len(words) > 0 {
 			history = append(history, line+"\n")
-			if slices.Contains(remembered, words[0]) {
+			if slices.Contains(remembered, words[0]) && redact.Named(line) == line {
 				kept = append(kept, line+"\n")
 				_ = saved.Save([]byte(strings.Join(kept[max(0, len(kept)-maxHistory):], "")))
 			}
@@ -132,7 +133,7 @@ func splitLine(text string) (words []string) {
 	if raw := regexp.MustCompile(`^(eval|act|call\s+\w+)\s+((?:[^-]|-[^-a-z]).*)$`).FindStringSubmatch(text); raw != nil {
 		return append(strings.Fields(raw[1]), "--", raw[2])
 	}
-	for _, word := range regexp.MustCompile(`((?:--[\w-]+|name|css)=)?(?:"([^"]*)"|'([^']*)')|(\S+)`).FindAllStringSubmatch(text, -1) {
+	for _, word := range regexp.MustCompile(`((?:--[\w-]+|name|css|xpath)=)?(?:"([^"]*)"|'([^']*)')|(\S+)`).FindAllStringSubmatch(text, -1) {
 		words = append(words, strings.Join(word[1:], ""))
 	}
 	return words

@@ -14,6 +14,8 @@ type outcome struct {
 	Tool  string         `json:"tool"`
 	Error *model.Problem `json:"error,omitempty"`
 	client.Reply
+	// Tabs are those that browser_tabs listed.
+	Tabs []client.Tab `json:"tabs,omitempty"`
 	// Value is the body, where the tool replies with JSON.
 	Value json.RawMessage `json:"value,omitempty"`
 	// File is where a screenshot was written.
@@ -24,6 +26,9 @@ func newOutcome(tool string, reply client.Reply, err error) outcome {
 	result := outcome{Tool: tool, Reply: reply}
 	if err != nil {
 		result.Error = asProblem(err)
+	}
+	if tool == "browser_tabs" {
+		result.Tabs = reply.Tabs()
 	}
 	// A page's own text may happen to be JSON too, but that is not a value.
 	if tool != "browser_read" && json.Valid([]byte(reply.Body)) {

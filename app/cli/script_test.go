@@ -34,12 +34,13 @@ func TestScripts(t *testing.T) {
 			site := httptest.NewServer(http.FileServer(http.Dir(env.WorkDir)))
 			env.Defer(site.Close)
 			env.Defer(app.Close)
-			env.Vars = append(append(env.Vars, app.Env...), "SITE="+site.URL)
+			proxied := strings.Replace(browsertest.BrowserArgs(), "--no-proxy-server", "--proxy-server="+site.URL, 1)
+			env.Vars = append(append(env.Vars, app.Env...), "SITE="+site.URL, "ARGS_WITH_SITE_AS_PROXY="+proxied)
 			env.Values["app"] = app
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "isjson": isJSON, "isimage": isImage, "until": until, "browsers": browsers,
+			"exits": exits, "isjson": isJSON, "isimage": isImage, "until": until, "answer": answer, "browsers": browsers,
 		},
 	})
 }
@@ -79,6 +80,13 @@ func until(ts *testscript.TestScript, _ bool, args []string) {
 	eventually(ts, func() bool {
 		return ts.Exec("tabwarden", args[1:]...) == nil && strings.Contains(ts.ReadFile("stdout"), args[0])
 	})
+}
+
+// answer TEXT allow|deny [REPLY] waits until the person is asked about the text, and answers.
+func answer(ts *testscript.TestScript, _ bool, args []string) {
+	until(ts, false, []string{args[0], "confirm", "list"})
+	_, firstRow, _ := strings.Cut(ts.ReadFile("stdout"), "\n")
+	ts.Check(ts.Exec("tabwarden", append([]string{"confirm", args[1], strings.Fields(firstRow)[0]}, args[2:]...)...))
 }
 
 // browsers waits until some browser of the script runs, or with ! until none does.

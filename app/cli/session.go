@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -43,8 +44,15 @@ func (s *shell) toolCommand(use, short string, args cobra.PositionalArgs, run ru
 	flags := command.Flags()
 	flags.StringVarP(&s.tab, "tab", "t", s.tab, "the `TAB`, such as t3 (default: the session's only one)")
 	flags.StringVar(&s.session, "session", cmp.Or(s.session, os.Getenv("TABWARDEN_SESSION")), "work in the separate session of this `NAME`")
-	flags.DurationVar(&s.timeout, "timeout", s.timeout, "stop waiting for a call after this long, such as 90s")
+	flags.Func("timeout", "stop waiting for a call after this `TIME`, such as 90 (seconds) or 5m", s.setTimeout)
 	return command
+}
+
+func (o *options) setTimeout(text string) (err error) {
+	if o.timeout, err = time.ParseDuration(text + when(isNumber(text), "s")); err != nil || o.timeout < 0 {
+		return errors.New("write it as 90, 500ms or 5m")
+	}
+	return nil
 }
 
 func check(tool string, args arguments) error {
@@ -157,8 +165,5 @@ func (s *shell) chooseTab(ctx context.Context) (string, error) {
 	}
 	return tabs[0].Ref, nil
 }
-
-// tabRef lets 3 stand for t3.
-func tabRef(given string) string { return when(isNumber(given), "t") + given }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -16,9 +17,9 @@ import (
 
 const targetHelp = `
 
-A TARGET is a ref (8 or @8), a CSS selector (#id, .class, input[name=q]) or else an element's name
-("Sign in"). Say which with ref=, css= or name=. With --observation, x,y is a point from 0 to 1000
-across that screenshot.`
+A TARGET is a ref (8 or @8), a CSS selector (#id, .class, input[name=q]), an XPath (//main//a) or
+else an element's name ("Sign in"). Say which with ref=, css=, xpath= or name=. With --observation,
+x,y is a point from 0 to 1000 across that screenshot.`
 
 // stepVerb is a command that makes one kind of step.
 type stepVerb struct {
@@ -46,7 +47,7 @@ func (s *shell) stepCommands() (commands []*cobra.Command) {
 		{use: "uncheck TARGET", short: "Untick a box", args: cobra.ExactArgs(1), targeted: true},
 		{use: "hover TARGET", short: "Move the pointer onto an element", args: cobra.ExactArgs(1), targeted: true},
 		{use: "scroll [TARGET]", short: "Scroll to an element, or by --dy pixels", args: cobra.MaximumNArgs(1), targeted: true, flags: []string{"dx", "dy"}},
-		{use: "drag TARGET REF", short: "Drag an element onto another", args: cobra.ExactArgs(2), targeted: true, rest: dragOnto},
+		{use: "drag TARGET ONTO", short: "Drag an element onto another, given by its ref or name", args: cobra.ExactArgs(2), targeted: true, rest: dragOnto},
 		{use: "upload TARGET FILE...", short: "Give files to a file input", args: cobra.MinimumNArgs(2), targeted: true, rest: chooseFiles},
 		{use: "dialog accept|dismiss [TEXT]", short: "Answer an alert, confirm or prompt", args: cobra.RangeArgs(1, 2), rest: answerDialog},
 		{use: "wait", short: "Wait for text, a selector, a URL or some time", args: cobra.NoArgs, flags: []string{"text", "gone", "url", "selector", "ms"}},
@@ -90,17 +91,15 @@ func parseTarget(target string, observed bool) arguments {
 	switch {
 	case target == "":
 		return nil
-	case kind == "ref" || kind == "name":
-		if value != "" {
-			return arguments{kind: value}
-		}
-	case kind == "css" && value != "":
+	case (kind == "ref" || kind == "name") && value != "":
+		return arguments{kind: value}
+	case (kind == "css" || kind == "xpath") && value != "":
 		return arguments{"selector": value}
 	case isNumber(strings.TrimPrefix(target, "@")):
 		return arguments{"ref": target}
 	case observed && json.Valid([]byte("["+target+"]")) && y != "":
 		return arguments{"x": json.RawMessage(x), "y": json.RawMessage(y)}
-	case regexp.MustCompile(`^([#.][\pL_-]|\[|[a-z][a-z0-9-]*[#\[])`).MatchString(target):
+	case regexp.MustCompile(`^([#.][\pL_-]|\[|[a-z][a-z0-9-]*[#\[]|\(?//|/html)`).MatchString(target):
 		return arguments{"selector": target}
 	}
 	return arguments{"name": target}
@@ -126,7 +125,10 @@ func chooseOptions(step arguments, options []string) error {
 }
 
 func dragOnto(step arguments, args []string) error {
-	step["to"] = args[0]
+	onto := parseTarget(args[0], false)
+	if step["to"] = cmp.Or(onto["ref"], onto["name"]); step["to"] == nil {
+		return usage("%q is no ref or name. tabwarden read --selector shows an element's ref.", args[0])
+	}
 	return nil
 }
 

@@ -43,8 +43,11 @@ type Tab struct {
 // Held reports whether a listed tab is the session's to work in, and not merely one that it could claim or read.
 func (t Tab) Held() bool {
 	return !strings.HasSuffix(t.Note, "lapsed") && !strings.HasSuffix(t.Note, "read-only") &&
-		(!strings.Contains(t.Note, "shared, ") || strings.HasSuffix(t.Note, "held by you"))
+		(!t.Shared() || strings.HasSuffix(t.Note, "held by you"))
 }
+
+// Shared reports whether a listed tab is one of the person's.
+func (t Tab) Shared() bool { return strings.Contains(t.Note, "shared, ") }
 
 // Pending is a call that goes on. browser_wait continues it.
 type Pending struct {
@@ -99,7 +102,8 @@ func readResult(result *mcp.CallToolResult) (Reply, error) {
 	}
 	slices.Reverse(reply.News)
 	if len(lines) > 0 {
-		if tab, ok := parseHeader(lines[0]); ok {
+		// Several headers are a list, and so the body.
+		if tab, ok := parseHeader(lines[0]); ok && len(reply.Tabs()) == 1 {
 			reply.Tab, lines = tab, lines[1:]
 		}
 	}

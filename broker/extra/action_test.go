@@ -46,6 +46,22 @@ func TestWhatCouldActAsTheProfileNeedsScripts(t *testing.T) {
 	}
 }
 
+func TestTokensInAddressesAreMasked(t *testing.T) {
+	for text, want := range map[string]string{
+		"/back?code=4/0Ab_x&page=2":                   "/back?code=[redacted]&page=2",
+		"/#id=eyJhbGciOi.JIUzI1NiJ9&lang=en":          "/#id=[redacted]&lang=en",
+		"?X-Amz-Id=abc%2Fdef%2B0123456789%3D":         "?X-Amz-Id=[redacted]",
+		"?next=%2Fback%3Fcode%3Dabcdef%26page%3D2":    "?next=%2Fback%3Fcode%3D[redacted]%26page%3D2",
+		`<a href="/?a=1&amp;code=abcdef">`:            `<a href="/?a=1&amp;code=[redacted]">`,
+		`{"to":"/?a=1\u0026code=abcdef"}`:             `{"to":"/?a=1\u0026code=[redacted]"}`,
+		"?code=US&q=large+blue+teapots&to=/a/2030/01": "?code=US&q=large+blue+teapots&to=/a/2030/01",
+	} {
+		if got := maskTokens(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestARefusalHoldsNoIDOfChromes(t *testing.T) {
 	if text := refused("No tab with id: 1846273.").Error(); strings.Contains(text, "1846273") {
 		t.Error(text)

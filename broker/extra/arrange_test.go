@@ -43,6 +43,11 @@ func TestSearchLooksInTitlesURLsAndText(t *testing.T) {
 		run(s, extra.Arrange, `'action':'search','find':'plates'`).says("t2 " + site("a.test", "/plates")).omits("t1")
 		run(s, extra.Arrange, `'action':'search','find':'forks'`).says("no match in 2 tabs")
 		run(s, extra.Arrange, `'action':'search'`).says("t1 ", "t2 ")
+		s.evaluate(s.tabs["t2"], `document.title = "Plates"; history.replaceState(null, "", "?password=hunter2")`)
+		browsertest.Eventually(s.T, "the address is masked", func() bool {
+			return strings.Contains(run(s, extra.Arrange, `'action':'search'`).text, "?password=[redacted]")
+		})
+		run(s, extra.Arrange, `'action':'search','find':'hunter'`).says("no match")
 		s.paused.Store(true)
 		run(s, extra.Arrange, `'action':'search','find':'cup'`).says("t1 cannot be read now").omits("mugs")
 	})
@@ -98,6 +103,7 @@ func TestTabHousekeeping(t *testing.T) {
 }
 
 func TestWhatNeedsTheExtensionSaysSo(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Direct)
 	s.open(site("a.test", "/"))
 	for _, action := range strings.Fields("pin mute move group ungroup zoom discard") {
@@ -122,7 +128,7 @@ func TestThePersonsTabsAndWindowsAreLeftAlone(t *testing.T) {
 }
 
 func TestOwnWindows(t *testing.T) {
-	onBothDrivers(t, func(s *session) {
+	aloneOnBothDrivers(t, func(s *session) {
 		run(s, extra.Arrange, `'action':'new_window','url':%q`, site("blocked.test", "/")).fails(model.SiteBlocked)
 		run(s, extra.Arrange, `'action':'new_window','url':%q,'left':0,'top':30,'width':800,'height':600`, site("a.test", "/own")).
 			says("opened t1 in a new window", "normal, 800x600 at 0,30")

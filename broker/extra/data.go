@@ -28,9 +28,11 @@ var dataActions = map[string]row[dataArgs]{
 	"resume_download": {OnProfile, UseData, mutates, "name", controlDownload("resume")},
 	"cancel_download": {OnProfile, UseData, mutates, "name", controlDownload("cancel")},
 	"erase_download":  {OnProfile, UseData, mutates, "name", eraseDownload},
+	"delete_download": {OnProfile, UseData, mutates, "name", deleteDownload},
 	"files":           {OnFiles, UseProfile, reads, "", listFiles},
 	"read_file":       {OnFiles, UseProfile, reads, "name", readFile},
 	"write_file":      {OnFiles, UseProfile, mutates, "name value", writeFile},
+	"delete_file":     {OnFiles, UseProfile, mutates, "name", deleteFile},
 }
 
 // Data checks a call of browser_data.

@@ -91,6 +91,7 @@ func TestFetchUsesThePagesCookiesAndObeysTheRules(t *testing.T) {
 }
 
 func TestHistoryAndBookmarksLeaveOutClosedSites(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Extension)
 	for _, url := range []string{site("a.test", "/diary-closed"), site("blocked.test", "/diary")} {
 		_, err := s.Browser().Chrome(s.ctx(), "history.addUrl", map[string]any{"url": url})
@@ -115,6 +116,7 @@ func TestHistoryAndBookmarksLeaveOutClosedSites(t *testing.T) {
 }
 
 func TestDownloads(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Extension)
 	for _, file := range []string{"/report.bin", "/endless.bin"} {
 		_, err := s.Browser().Chrome(s.ctx(), "downloads.download", map[string]any{"url": site("a.test", file)})
@@ -130,12 +132,17 @@ func TestDownloads(t *testing.T) {
 	run(s, extra.Data, `'action':'cancel_download','name':'endless.bin'`).says("cancelled")
 	run(s, extra.Data, `'action':'wait_download','name':'endless'`).fails(model.DownloadFailed)
 	run(s, extra.Data, `'action':'cancel_download','name':'report.bin'`).fails(model.NotApplied)
+	run(s, extra.Data, `'action':'delete_download','name':'report.bin'`).fails(model.Denied)
+	s.agrees = true
+	run(s, extra.Data, `'action':'delete_download','name':'report.bin'`).says(`deleted "report.bin"`)
+	run(s, extra.Data, `'action':'delete_download','name':'report.bin'`).fails(model.FileNotFound)
 	run(s, extra.Data, `'action':'erase_download','name':'report.bin'`).says("off the list")
 	run(s, extra.Data, `'action':'downloads'`).says("1 download\n").omits("report", s.chromium.Downloads)
 	run(s, extra.Data, `'action':'erase_download','name':'report.bin'`).fails(model.NotFound)
 }
 
 func TestALongFileIsReadInPartsThatLoseNothing(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Direct)
 	for name, content := range map[string]string{"line.txt": strings.Repeat("é漢", 12_000), "lines.txt": strings.Repeat("é漢 line\n", 6000) + "end"} {
 		run(s, extra.Data, `'action':'write_file','name':%q,'value':%q`, name, content).says("saved ")

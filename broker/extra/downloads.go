@@ -2,12 +2,14 @@ package extra
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
+	"tabwarden/broker/page/redact"
 )
 
 const downloadPoll = 200 * time.Millisecond
@@ -38,7 +40,7 @@ func (d download) String() string {
 	case d.Error != "":
 		state = "failed (" + d.Error + ")"
 	}
-	return fmt.Sprintf("%s %s %s %s from %.300s", minute(d.StartTime), exact(d.name()), state, size(d.BytesReceived), d.URL)
+	return fmt.Sprintf("%s %s %s %s from %.300s", minute(d.StartTime), exact(d.name()), state, size(d.BytesReceived), redact.Named(d.URL))
 }
 
 // downloads returns those from sites that the rules allow, the newest first.
@@ -127,4 +129,24 @@ func eraseDownload(c *call, args dataArgs) (string, error) {
 		return "", err
 	}
 	return "took " + page.Quote(d.name()) + " off the list; a finished file stays", nil
+}
+
+// deleteDownload deletes a file that is still where the browser put it.
+func deleteDownload(c *call, args dataArgs) (string, error) {
+	d, err := c.newestDownload(args.Name)
+	if err != nil {
+		return "", err
+	}
+	// Chrome would report success for a file that has been moved away.
+	if _, err := os.Lstat(d.Filename); err != nil || d.State != "complete" {
+		return "", model.Fail(model.FileNotFound,
+			"%q is not in the browser's downloads folder. What you downloaded is in the exchange folder: use delete_file.", args.Name)
+	}
+	if err := c.askToDelete(d.Filename); err != nil {
+		return "", err
+	}
+	if err := c.chrome(nil, "downloads.removeFile", d.ID); err != nil {
+		return "", err
+	}
+	return "deleted " + page.Quote(d.name()), nil
 }

@@ -45,6 +45,7 @@ func TestSettingsOutlastANavigationUntilReset(t *testing.T) {
 }
 
 func TestThrottlingDelaysRequests(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Extension)
 	tab := s.open(site("slow.test", "/"))
 	run(s, extra.Emulate, `'action':'set','tab':'t1','network':'slow-4g'`).says()
@@ -52,6 +53,7 @@ func TestThrottlingDelaysRequests(t *testing.T) {
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Direct)
 	s.open(site("bad.test", "/"))
 	for _, args := range []string{``, `,'width':500`, `,'latitude':1`, `,'headers':['a b: c']`} {

@@ -62,3 +62,27 @@ func writeFile(c *call, args dataArgs) (string, error) {
 		return err
 	})
 }
+
+func deleteFile(c *call, args dataArgs) (string, error) {
+	file, err := c.OpenFile(args.Name)
+	if err != nil {
+		return "", err
+	}
+	_ = file.Close()
+	if err := c.askToDelete(file.Name()); err != nil {
+		return "", err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return "", model.Fail(model.StorageFailed, "The file was not deleted: %v. Ask the person to delete it.", err)
+	}
+	return "deleted " + page.Escape(file.Name()), nil
+}
+
+// askToDelete asks every time, since the file may be the person's or another agent's.
+func (c *call) askToDelete(path string) error {
+	_, err := c.Approve(c, model.Step{Do: "delete " + path, Confirm: "The file is deleted for good."}, page.Target{})
+	if err != nil {
+		return err
+	}
+	return c.Proceed()
+}

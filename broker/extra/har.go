@@ -144,10 +144,11 @@ func (h *harRecorder) askForBody(x *exchange, session, requestID string) {
 func (h *harRecorder) write(c *call, w io.Writer) (string, error) {
 	bodies, cancel := context.WithTimeout(c, answerTimeout)
 	defer cancel()
+	mask := func(text string) string { return maskTokens(h.tab.page.Mask(text)) }
 	entries, failed := []object{}, 0
 	for _, x := range h.all {
 		if c.MayRead(x.request.URL) {
-			entries = append(entries, x.entry(bodies, h.tab.page.Mask))
+			entries = append(entries, x.entry(bodies, mask))
 			if x.failure != "" || x.response.Status >= 400 {
 				failed++
 			}

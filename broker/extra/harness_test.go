@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"tabwarden/broker/browser"
 	"tabwarden/broker/browser/browsertest"
@@ -33,13 +34,23 @@ func TestMain(m *testing.M) {
 	server := httptest.NewServer(http.HandlerFunc(serve))
 	defer server.Close()
 	port = server.URL[strings.LastIndex(server.URL, ":"):]
-	for _, driver := range []browsertest.Driver{browsertest.Extension, browsertest.Direct} {
-		chromium, err := browsertest.Launch(browsertest.Options{Driver: driver})
-		if err != nil {
-			log.Panic(err)
+	drivers := []browsertest.Driver{browsertest.Extension, browsertest.Direct}
+	launched := make([]*browsertest.Chromium, len(drivers))
+	var launches errgroup.Group
+	for i, driver := range drivers {
+		launches.Go(func() (err error) {
+			launched[i], err = browsertest.Launch(browsertest.Options{Driver: driver})
+			return err
+		})
+	}
+	err := launches.Wait()
+	for i, chromium := range launched {
+		if browsers[drivers[i]] = chromium; chromium != nil {
+			defer chromium.Close()
 		}
-		defer chromium.Close()
-		browsers[driver] = chromium
+	}
+	if err != nil {
+		log.Panic(err)
 	}
 	m.Run()
 }
@@ -89,6 +100,8 @@ type session struct {
 	tabs     map[string]*heldTab
 	own      []*extra.Tab
 	paused   atomic.Bool
+	// agrees is the person's answer to any question.
+	agrees bool
 	// askedToRead counts how often a tab was asked whether it may be seen.
 	askedToRead atomic.Int32
 }
@@ -104,6 +117,12 @@ func newSession(t *testing.T, driver browsertest.Driver) *session {
 }
 
 func onBothDrivers(t *testing.T, test func(*session)) {
+	t.Parallel()
+	aloneOnBothDrivers(t, test)
+}
+
+// aloneOnBothDrivers is for a test of windows, into which other tests would open their tabs.
+func aloneOnBothDrivers(t *testing.T, test func(*session)) {
 	for driver := range browsers {
 		t.Run(string(driver), func(t *testing.T) {
 			t.Parallel()
@@ -122,7 +141,12 @@ func (s *session) Begin(int) error           { return nil }
 func (s *session) GuardsDocuments() bool     { return false }
 func (s *session) ReserveRefs(int)           {}
 
-func (s *session) Approve(context.Context, model.Step, page.Target) (bool, error) { return false, nil }
+func (s *session) Approve(_ context.Context, step model.Step, _ page.Target) (bool, error) {
+	if step.Confirm != "" && !s.agrees {
+		return true, model.Fail(model.Denied, "The person said no.")
+	}
+	return step.Confirm != "", nil
+}
 
 func (s *session) Admit(_ context.Context, url string) (string, error) {
 	if !s.MayRead(url) {

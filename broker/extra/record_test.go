@@ -50,6 +50,7 @@ func TestAGIFHasAFramePerActionAndNoneOfAPause(t *testing.T) {
 }
 
 func TestATimedGIFEndsWithTheAttachmentAndCanStillBeSaved(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Extension)
 	tab := s.open(site("a.test", "/?text=moving"))
 	s.evaluate(tab, `setInterval(() => document.body.append("."), 20)`)
@@ -67,6 +68,7 @@ func TestATimedGIFEndsWithTheAttachmentAndCanStillBeSaved(t *testing.T) {
 }
 
 func TestAGIFKeepsTheColoursOfGradientsAndText(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, browsertest.Direct)
 	tab := s.open(site("a.test", "/?text="+strings.Repeat("Some+text+😀+", 60)))
 	s.paint(tab, "linear-gradient(120deg, #4f46e5, #ec4899, #f59e0b) fixed")
@@ -129,7 +131,7 @@ func TestAHARIsValidAndHoldsNoSecret(t *testing.T) {
 			for (const [url, options] of [
 				["/login", { method: "POST", body: new URLSearchParams({ p: "SECRET-typed" }), headers: { Authorization: "SECRET-header" } }],
 				["/login?api_key=SECRET-query&page=2", { method: "POST", body: JSON.stringify({ deep: [{ n: "SECRET-json" }] }) }],
-				["/redirect?to=/missing"], ["/binary?q=SECRET-filled"], ["`+site("blocked.test", "/")+`"],
+				["/redirect?to=/missing"], ["/binary?q=SECRET-filled&code=SECRET&t=SECRET-0123456789"], ["`+site("blocked.test", "/")+`"],
 			]) await (await fetch(url, options)).text();
 			const form = new FormData();
 			form.set("p", "SECRET-multipart");

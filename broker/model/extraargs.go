@@ -26,7 +26,7 @@ type ArrangeArgs struct {
 
 // DataArgs are the arguments of browser_data.
 type DataArgs struct {
-	Action         string   `json:"action" enum:"cookies,set_cookie,delete_cookies,storage,set_storage,delete_storage,indexeddb,fetch,history,bookmarks,add_bookmark,delete_bookmark,downloads,wait_download,pause_download,resume_download,cancel_download,erase_download,files,read_file,write_file"`
+	Action         string   `json:"action" doc:"delete_download and delete_file ask the person" enum:"cookies,set_cookie,delete_cookies,storage,set_storage,delete_storage,indexeddb,fetch,history,bookmarks,add_bookmark,delete_bookmark,downloads,wait_download,pause_download,resume_download,cancel_download,erase_download,delete_download,files,read_file,write_file,delete_file"`
 	Tab            string   `json:"tab,omitempty" doc:"For cookies, storage, indexeddb and fetch"`
 	Profile        string   `json:"profile,omitempty" doc:"For history, bookmarks and downloads"`
 	Name           string   `json:"name,omitempty" doc:"The cookie, key, database, bookmark title, download or file; * deletes all cookies or keys"`

@@ -15,6 +15,7 @@ import (
 
 	"tabwarden/broker/home"
 	"tabwarden/broker/model"
+	"tabwarden/broker/page/redact"
 	"tabwarden/broker/policy"
 )
 
@@ -121,7 +122,7 @@ func (b *Book) Record(urlOrHost, text, outcome string) (string, error) {
 	if text = oneLine(text); text != "" {
 		clean := scrub(text)
 		if clean != text {
-			remarks += " What looked like a secret was replaced with " + redacted + "."
+			remarks += " What looked like a secret was replaced with " + redact.Mark + "."
 		}
 		if dropped := book.addNote(day, clean); dropped > 0 {
 			remarks += fmt.Sprintf(" The oldest notes (%d) made room.", dropped)

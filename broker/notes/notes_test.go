@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"tabwarden/broker/model"
+	"tabwarden/broker/page/redact"
 )
 
 func newBook(t *testing.T) *Book {
@@ -227,7 +228,7 @@ func TestSecretsReachNeitherTheDiskNorAnAgent(t *testing.T) {
 	said := record(t, book, "token=fromTheAgent", "")
 	text, _ := book.Read("shop.example")
 	_, brief := book.Brief("https://shop.example")
-	if disk := onDisk(t, book); !strings.Contains(said, redacted) || strings.Contains(disk, "fromTheAgent") || !strings.Contains(disk, "typedByHand") {
+	if disk := onDisk(t, book); !strings.Contains(said, redact.Mark) || strings.Contains(disk, "fromTheAgent") || !strings.Contains(disk, "typedByHand") {
 		t.Errorf("said %q, and the file is %q", said, disk)
 	}
 	if shown := text + strings.Join(brief, ""); strings.Contains(shown, "typedByHand") {

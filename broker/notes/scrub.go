@@ -6,9 +6,8 @@ import (
 	"sync"
 
 	"tabwarden/broker/page"
+	"tabwarden/broker/page/redact"
 )
-
-const redacted = "[redacted]"
 
 const (
 	secretWord  = `(?:pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|access[ _-]?key|session[ _-]?id|\bpin|\botp|\bcv[cv]|(?:2fa|one-time|verification|recovery|security) code|密码|验证码)`
@@ -42,7 +41,7 @@ func scrub(text string) string {
 		kept := 0
 		for _, match := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
 			if start, end := match[2], match[3]; shape.confirm == nil || shape.confirm(text[start:end]) {
-				clean.WriteString(text[kept:start] + redacted)
+				clean.WriteString(text[kept:start] + redact.Mark)
 				kept = end
 			}
 		}

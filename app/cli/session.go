@@ -129,7 +129,9 @@ func (s *shell) send(ctx context.Context, tool string, args arguments) (client.R
 	session, last := broker.Session(model.ShellClient, s.session), client.Pending{}
 	session.OnPending = func(pending client.Pending) {
 		if pending != last {
-			s.remark("pending %s: %s", pending.Request, pending.Why)
+			// The advice is for an agent: a command does the waiting itself.
+			why, _, _ := strings.Cut(pending.Why, " Call browser_wait")
+			s.remark("pending %s: %s", pending.Request, why)
 		}
 		last = pending
 	}

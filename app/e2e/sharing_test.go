@@ -21,7 +21,7 @@ func TestThePersonsOwnTabs(t *testing.T) {
 	own, popup := d.browse(orders), d.popup()
 	var tab string
 
-	d.run("sharing opens one tab to one agent at a time", func(t *testing.T) {
+	d.run("sharing opens one tab to one agent at a time", func(*testing.T) {
 		agent.tabs("list").succeeds("No tabs")
 		popup.sees("Orders")
 		popup.click("Share this tab")
@@ -67,7 +67,7 @@ func TestThePersonsOwnTabs(t *testing.T) {
 		agent.read(tab).fails(model.TabClosed)
 	})
 
-	d.run("the active tab is for reading, when the person says so", func(t *testing.T) {
+	d.run("the active tab is for reading, when the person says so", func(*testing.T) {
 		for _, r := range roads {
 			allFail(model.Denied, "Refund", r.read("active").answered(control.AskActiveTab, control.Deny))
 		}

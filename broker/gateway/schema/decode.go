@@ -168,7 +168,10 @@ func assignStruct(target reflect.Value, object map[string]any, path string) erro
 }
 
 func checkBounds(size float64, field Field, path, unit string) error {
-	verb := map[bool]string{true: "be", false: "have"}[unit == ""]
+	verb := "have"
+	if unit == "" {
+		verb = "be"
+	}
 	if field.Min != nil && size < *field.Min {
 		return invalid(path, "must %s at least %.0f%s", verb, *field.Min, unit)
 	}

@@ -74,7 +74,7 @@ func TestOnceTheTrayHasRunTheCommandLineOnlyTightens(t *testing.T) {
 		}
 		wantIn(t, strings.ReplaceAll(trail.String(), d.profile, "own"),
 			"act|agent|own|http://shop.test|fill, click|ok", "open|agent|own|http://bank.test|opened|SITE_BLOCKED",
-			"approval|agent|own||using own|deny", "approval|agent|own||using own|once", "approval|cli|||resume logins|deny",
+			"approval|agent|own|shop.test|using own|deny", "approval|agent|own|shop.test|using own|once", "approval|cli|||resume logins|deny",
 			"control||logins||killed automation|ok", "control||||set bank.test to block|ok")
 		wantNothingOnDisk(t, d.App, secret)
 	})

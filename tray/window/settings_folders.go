@@ -1,6 +1,8 @@
 package window
 
 import (
+	"os"
+
 	"tabwarden/broker/control"
 	"tabwarden/tray/desktop"
 	"tabwarden/tray/kit"
@@ -22,7 +24,15 @@ func (ui *UI) foldersTab() page {
 		}
 		return kit.Column(10,
 			kit.Card(setting(words.T("Exchange folder"), words.T("Agents' downloads land here. Put files here for them to upload.")),
-				line(ui.state.Exchange, kit.NewButton(words.T("Open"), func() { ui.complain(desktop.OpenInFileManager(ui.state.Exchange)) }))),
+				line(ui.state.Exchange, kit.NewButton(words.T("Open"), func() { ui.complain(openFolder(ui.state.Exchange)) }))),
 			kit.Card(others...))
 	})
+}
+
+// openFolder makes the folder first, since the broker leaves that until there is a file for it.
+func openFolder(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	return desktop.OpenInFileManager(folder)
 }

@@ -54,6 +54,9 @@ func TestGetStartedTicksItselfAndConnectGrantsInTheSameGesture(t *testing.T) {
 		t.Errorf("the grants are %+v", grants)
 	}
 
+	if d.show(d.state()); strings.Contains(d.text(), "Codex is connected.") {
+		t.Error("the step ticked itself before Codex had started")
+	}
 	must(t, d.agentCalls("codex", "browser_profiles", map[string]any{"action": "list"})().err)
 	d.see("Codex is connected.", "open example.com in the profile “work”")
 
@@ -149,7 +152,9 @@ func TestAnAgentsAccessIsGivenTakenBackAndRevoked(t *testing.T) {
 	d := newLiveDesk(t, Agents)
 	do(d, control.CreateProfile, control.NewProfile{Name: "shop", Group: "Shops"})
 	do(d, control.AddClient, control.Name{Name: "cursor"})
-	d.press("Give access", "Every profile in “Shops”", "Also let it read cookies, storage, history and bookmarks", "Allow")
+	d.press("Give access", "Allow")
+	d.see("Tick at least one profile.")
+	d.press("Every profile in “Shops”", "Also let it read cookies, storage, history and bookmarks", "Allow")
 	d.see("Pages · Cookies and history")
 	d.press("Take back")
 	d.until("the grant to go", func() bool { return len(d.ui.state.Clients[0].Grants) == 0 })

@@ -8,8 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"tabwarden/app/apptest"
 	"tabwarden/broker/client"
 	"tabwarden/broker/control"
+	"tabwarden/broker/model"
 )
 
 func withProfiles(d *desk, count int) *client.Client {
@@ -21,14 +23,19 @@ func withProfiles(d *desk, count int) *client.Client {
 	return broker
 }
 
-// BenchmarkIdleTray measures the tray's process with its window closed and a browser connected.
-// Each turn is 20 seconds of doing nothing.
+// BenchmarkIdleTray measures the tray's process with its window closed and a browser connected,
+// after an agent has worked. Each turn is 20 seconds of doing nothing.
 func BenchmarkIdleTray(b *testing.B) {
 	d := newDesk(b)
 	d.startTray("--background")
-	d.startOwnBrowser()
+	agent := d.Agent(b, "codex")
+	waiting := agent.Pending("browser_open", model.OpenArgs{URL: apptest.Page(b, "<button>Go</button>"), Profile: d.startOwnBrowser()})
+	d.answer(3, 3)
+	tab := agent.Call("browser_wait", waiting).Tab.Ref
+	agent.Act(tab, model.Step{Do: "click", Name: "Go"})
+	apptest.Do(b, d.App, control.Thumbnail, control.Name{Name: tab})
 	process := fmt.Sprint("/proc/", d.Client(b).Runtime().ProcessID)
-	time.Sleep(15 * time.Second) // by when it has tidied up
+	time.Sleep(30 * time.Second) // by when it counts the work as over, and has tidied up
 	before := processorTime(b, process)
 	for b.Loop() {
 		time.Sleep(20 * time.Second)

@@ -42,12 +42,6 @@ func (r *rawTab) send(method string, params apptest.Args) gjson.Result {
 	return ticketFacts(r.t, r.agent, contract.SendCommand, command(r.tab, method, params)).Get("command.result")
 }
 
-// try returns the ticket of a command that may fail or pause, or the problem that rejected it.
-func (r *rawTab) try(method string, params apptest.Args) gjson.Result {
-	r.t.Helper()
-	return ticketOf(r.t, r.agent, contract.SendCommand, command(r.tab, method, params))
-}
-
 // post submits a command and does not wait for it.
 func (r *rawTab) post(method string, params apptest.Args) (ref string) {
 	return gjson.Get(r.agent.Call(contract.SendCommand, command(r.tab, method, params)).Text, "facts.ticket.request_ref").Str

@@ -2,6 +2,7 @@
 // announce it at the same moment with the same URL, which is how they are paired.
 
 const PAIRING_MS = 5000;
+const LONGEST_POLL_MS = 200;
 const MAX_REMEMBERED = 500;
 /** Chrome shortens long data: URLs in one of the two. */
 const URL_PREFIX = 512;
@@ -49,17 +50,11 @@ chrome.downloads.onCreated.addListener((item) => {
 export async function downloadPath(guid) {
   const id = await Promise.race([ids.get(guid), new Promise((resolve) => setTimeout(resolve, PAIRING_MS))]);
   if (id === undefined) throw new Error('the browser has no record of the download');
-  return new Promise((resolve, reject) => {
-    /** @param {{id: number}} change */
-    async function check(change) {
-      if (change.id !== id) return;
-      const [item] = await chrome.downloads.search({ id });
-      if (item?.state === 'in_progress') return;
-      chrome.downloads.onChanged.removeListener(check);
-      if (item?.state === 'complete') resolve(item.filename);
-      else reject(new Error(`the download failed: ${item?.error ?? 'it was removed'}`));
-    }
-    chrome.downloads.onChanged.addListener(check);
-    check({ id });
-  });
+  // A listener added now could miss a download that ends before Chrome has registered it.
+  for (let wait = 5; ; wait = Math.min(wait * 2, LONGEST_POLL_MS)) {
+    const [item] = await chrome.downloads.search({ id });
+    if (item?.state === 'complete') return item.filename;
+    if (item?.state !== 'in_progress') throw new Error(`the download failed: ${item?.error ?? 'it was removed'}`);
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
 }

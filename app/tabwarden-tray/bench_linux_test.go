@@ -33,7 +33,7 @@ func BenchmarkIdleTray(b *testing.B) {
 	d.answer(3, 3)
 	tab := agent.Call("browser_wait", waiting).Tab.Ref
 	agent.Act(tab, model.Step{Do: "click", Name: "Go"})
-	apptest.Do(b, d.App, control.Thumbnail, control.Name{Name: tab})
+	agent.Call("browser_screenshot", model.ScreenshotArgs{Tab: tab})
 	process := fmt.Sprint("/proc/", d.Client(b).Runtime().ProcessID)
 	time.Sleep(30 * time.Second) // by when it counts the work as over, and has tidied up
 	before := processorTime(b, process)

@@ -7,8 +7,12 @@ import (
 	"tabwarden/broker/model"
 )
 
-// optionPatience is how long an opened list gets to show an option before the option is searched for.
-const optionPatience = 400 * time.Millisecond
+const (
+	// optionPatience is how long an opened list gets to show an option before the option is searched for.
+	optionPatience = 400 * time.Millisecond
+	// maxOptionScreens bounds how far a list is scrolled for an option.
+	maxOptionScreens = 100
+)
 
 func (r *run) toggle(ctx context.Context, checked bool) error {
 	kind, err := r.clickOn(ctx, r.locate, "aimToggle", object{"checked": checked})
@@ -77,6 +81,9 @@ func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBe
 			return err
 		}
 	}
+	if model.HasCode(shown(optionPatience), model.TargetNotFound) {
+		r.scrollToOption(ctx, list.element.frame, theOption)
+	}
 	_, err := r.clickOn(ctx, theOption, "aimOption", nil)
 	if model.HasCode(err, model.TargetNotFound) {
 		return model.Fail(model.OptionNotFound, "%s shows no option %s. Choose one that it does show, or scroll its list.", list.Label, Quote(option))
@@ -85,4 +92,18 @@ func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBe
 		return err
 	}
 	return r.confirm(ctx, verdict{})
+}
+
+// scrollToOption looks through a list that draws only the options in view. The click that follows reports any failure.
+func (r *run) scrollToOption(ctx context.Context, in *frame, option locator) {
+	for screen := range maxOptionScreens {
+		var more bool
+		r.p.keepPainting()
+		if r.p.call(ctx, in, &more, "scrollOptions", screen == 0) != nil || !more || r.proceed(ctx) != nil {
+			return
+		}
+		if _, err := option(ctx); !model.HasCode(err, model.TargetNotFound) {
+			return
+		}
+	}
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 // maxRemovedLines bounds how much is said of what is gone, which the agent has seen already.
 const maxRemovedLines = 6
+
+// behindDialog ends the tree of a page with a modal dialog.
+const behindDialog = "behind this dialog)"
 
 // changes lists the lines that are new (+), gone (-) or, for one ref, different (~). It returns
 // false if the new tree itself says it better.
@@ -18,9 +22,11 @@ func changes(before, after string) (string, bool) {
 	}
 	old, current := strings.Split(before, "\n"), strings.Split(after, "\n")
 	stayed, kept := commonLines(old, current)
-	if len(current) > 3 && !slices.Contains(kept, true) {
+	opensDialog := strings.HasSuffix(after, behindDialog) && !strings.HasSuffix(before, behindDialog)
+	if len(current) > 3 && (opensDialog || !slices.Contains(kept, true)) {
 		return "", false
 	}
+	passOverClocks(old, current, stayed, kept)
 	goneRefs := map[string]int{}
 	for i, line := range old {
 		if ref := firstRef(line); !stayed[i] && ref != "" {
@@ -48,6 +54,35 @@ func changes(before, after string) (string, bool) {
 		removed = append(removed[:maxRemovedLines], fmt.Sprintf("- and %d more lines", more))
 	}
 	return strings.Join(append(removed, added...), "\n"), true
+}
+
+var clockTime = regexp.MustCompile(`\b\d\d?:\d\d:\d\d(\.\d+)?\b`)
+
+// passOverClocks marks as unchanged a line of text in which only a clock went on, if there is more to tell.
+func passOverClocks(old, current []string, stayed, kept []bool) {
+	clocks := map[string]int{}
+	for i, line := range old {
+		if !stayed[i] && firstRef(line) == "" && clockTime.MatchString(line) {
+			clocks[clockTime.ReplaceAllString(line, "")] = i
+		}
+	}
+	ticks := map[int]int{}
+	for i, line := range current {
+		if kept[i] || len(clocks) == 0 {
+			continue
+		}
+		face := clockTime.ReplaceAllString(line, "")
+		if was, ticked := clocks[face]; ticked && face != line {
+			ticks[i] = was
+			delete(clocks, face)
+		}
+	}
+	if len(old)+len(current)-count(slices.Concat(stayed, kept)...) == 2*len(ticks) {
+		return
+	}
+	for now, was := range ticks {
+		kept[now], stayed[was] = true, true
+	}
 }
 
 func firstRef(line string) string {

@@ -15,6 +15,8 @@ type effects struct {
 	began time.Time
 	// acted is set for a call that sends input, and delivering while it does.
 	acted, delivering bool
+	// delivered is when the last input was sent.
+	delivered time.Time
 	// verdict is the script's last word on the input under way.
 	verdict verdict
 
@@ -99,7 +101,9 @@ func (e *effects) endRequest(id string) {
 	if e == nil || e.requests[id] == nil {
 		return
 	}
-	e.repeats[e.requests[id].kind]++
+	if time.Since(e.delivered) > chainPatience {
+		e.repeats[e.requests[id].kind]++
+	}
 	e.answered = true
 	delete(e.requests, id)
 }

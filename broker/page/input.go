@@ -57,7 +57,7 @@ func (r *run) begin() error {
 }
 
 func (r *run) setDelivering(delivering bool) {
-	r.p.update(func(*attachment) { r.effects.delivering = delivering })
+	r.p.update(func(*attachment) { r.effects.delivering, r.effects.delivered = delivering, time.Now() })
 }
 
 // beforeInput is called with the element that is about to get input, once it is aimed at. For

@@ -69,6 +69,9 @@ var kitTasks = map[string]func(kit){
 		k.on(`textbox "Article"`, `"do":"fill","text":"first draft"`)
 		k.on(`textbox "Article"`, `"do":"fill","text":"one\ntwo"`)
 		k.is("prose.state.doc.children.map((node) => node.textContent)", `["one","two"]`)
+		k.on(`textbox "Script"`, `"do":"fill","text":"if (a) {\n    b();\n}"`)
+		k.act(`{"do":"type","text":" // end"}`)
+		k.is("code.getValue()", `"if (a) {\n    b();\n} // end"`)
 	},
 	"virtual": func(k kit) {
 		reused := k.ref(`button "Invite"`)

@@ -35,6 +35,8 @@ const (
 	maxTracked = 500
 	// pollingAfter is how often a kind of request comes unprompted before it counts as polling.
 	pollingAfter = 2
+	// chainPatience is how long after input requests of one kind count as pages of its result, not as polling.
+	chainPatience = 700 * time.Millisecond
 	// Chrome never reports the end of a body that the page does not read, so a response is taken to
 	// have ended after this much silence.
 	sizedSilence   = 60 * time.Millisecond

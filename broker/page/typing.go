@@ -8,8 +8,12 @@ import (
 	"tabwarden/broker/model"
 )
 
-// maxRetyped is the longest text that is tried key by key after a field has refused it whole.
-const maxRetyped = 100
+const (
+	// maxRetyped is the longest text that is tried key by key after a field has refused it whole.
+	maxRetyped = 100
+	// maxSliderKeys bounds how far one step moves a slider.
+	maxSliderKeys = 500
+)
 
 func mustChord(chord string) []key {
 	keys, _ := parseChord(chord) // CheckSteps has passed it.
@@ -42,7 +46,9 @@ func (r *run) fillWith(ctx context.Context, locate locator, text string, byKeys 
 		switch kind = a.Kind; kind {
 		case "picker":
 			return r.apply(ctx, a, nil, "setPicker", a.element.ref, text)
-		case "text", "editor":
+		case "slider":
+			v, err = r.keysTo(ctx, a, func() error { return r.slide(ctx, a, text) })
+		case "text", "editor", "code":
 			v, err = r.keysTo(ctx, a, func() error { return r.replaceText(ctx, a, text, byKeys) })
 		default:
 			v.State = done
@@ -69,7 +75,7 @@ func (r *run) keysTo(ctx context.Context, a aim, send func() error) (verdict, er
 }
 
 func (r *run) replaceText(ctx context.Context, a aim, text string, byKeys bool) error {
-	if a.Kind == "editor" {
+	if a.Kind != "text" {
 		// An editor keeps a selection of its own, which follows its keys and not always the document's.
 		if err := r.dispatch(ctx, r.keyboard.tap(mustChord("Control+A")...)...); err != nil {
 			return err
@@ -78,14 +84,44 @@ func (r *run) replaceText(ctx context.Context, a aim, text string, byKeys bool) 
 			return err
 		}
 	}
+	if a.Kind == "code" && text != "" {
+		var taken bool
+		if err := r.p.call(ctx, a.element.frame, &taken, "pasteText", text); err != nil || taken {
+			return err
+		}
+	}
 	if text != "" && !byKeys {
-		return r.dispatch(ctx, browser.Command{Method: "Input.insertText", Params: object{"text": text}})
+		// Older pages filter and validate on keyup. This is the one that an input method sends.
+		return r.dispatch(ctx, browser.Command{Method: "Input.insertText", Params: object{"text": text}},
+			r.keyboard.event("keyUp", key{name: "Process", keyCode: 229}))
 	}
 	if err := r.dispatch(ctx, r.keyboard.tap(mustChord("Backspace")...)...); err != nil {
 		return err
 	}
 	_, err := r.typeKeys(ctx, text)
 	return err
+}
+
+// slide presses arrow keys until a slider that the page draws reaches the value, passes it or stops.
+func (r *run) slide(ctx context.Context, a aim, value string) error {
+	var gap, last float64
+	for range maxSliderKeys {
+		r.p.keepPainting()
+		if err := r.p.call(ctx, a.element.frame, &gap, "sliderGap", a.element.ref, value, last); err != nil {
+			return err
+		}
+		if gap == 0 || gap == last || gap*last < 0 {
+			break
+		}
+		arrow := "ArrowUp"
+		if last = gap; gap < 0 {
+			arrow = "ArrowDown"
+		}
+		if err := r.dispatch(ctx, r.keyboard.tap(mustChord(arrow)...)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // typeKeys waits for each key, since a page may move the focus between them. It returns how many it typed.

@@ -1,6 +1,7 @@
 // Before any input: the target is drawn, enabled, still, and really under the pointer.
 import { expose, nextPaint, Refusal } from './api.js';
 import { elementAt, isWithin, nearest, ownElements, parentOf } from './dom.js';
+import { isDecorationOf } from './fields.js';
 import { frameOwner, framePlacement } from './frames.js';
 import { awaitFirstPaint } from './guard.js';
 import { isCardField } from './mask.js';
@@ -8,6 +9,7 @@ import { labelsOf } from './names.js';
 import { PointerGuard } from './pointer.js';
 import { describe, elementOf, identify } from './refs.js';
 import { isControl, isDisabled } from './roles.js';
+import { quoted, shorten } from './text.js';
 import { isDrawn } from './visible.js';
 import { animates } from './watch.js';
 
@@ -31,6 +33,13 @@ export function requireEnabled(element) {
     throw new Refusal('NOT_ENABLED', `${describe(element)} is disabled. Do what the page needs first.`);
 }
 
+/** Such a link would open an app on the person's screen, and Chrome stops debugging the tab. @param {Element} target */
+function refuseOtherApps(target) {
+  if (!(target instanceof HTMLAnchorElement) || !/^(mailto|tel|sms):$/.test(target.protocol)) return;
+  const message = `${describe(target)} opens ${quoted(shorten(target.href, 200))} in another app. Use that address instead.`;
+  throw new Refusal('WRONG_ELEMENT', message, true);
+}
+
 /** @param {Element} element */
 export function notVisible(element) {
   const advice =
@@ -40,9 +49,20 @@ export function notVisible(element) {
 
 /** Whether input on `hit` goes to the target, itself or through its label. @param {Element | null} hit @param {Element} target */
 export function reaches(hit, target) {
-  if (isWithin(hit, target)) return true;
+  if (isWithin(hit, target) || (hit && takesPointerFor(hit, target))) return true;
   const label = nearest(hit, (each) => each.localName === 'label' || isControl(each));
   return label instanceof HTMLLabelElement && label.control === target;
+}
+
+/** A component may take the pointer itself, on behalf of the one control that it draws. @param {Element} host @param {Element} control */
+function takesPointerFor(host, control) {
+  const root = control.getRootNode();
+  return (
+    root instanceof ShadowRoot &&
+    root.host === host &&
+    getComputedStyle(host).cursor === 'pointer' &&
+    [...root.querySelectorAll('*')].filter(isControl).length === 1
+  );
 }
 
 /** @param {Element} element @returns {DOMRect[]} */
@@ -109,7 +129,8 @@ function covered(target, cover) {
  */
 export async function pointOn(target, { attempt, point }, mayCover) {
   if (point) return point;
-  const surfaces = [target, ...labelsOf(target)].filter((each) => isDrawn(each) && boxesOf(each).length);
+  const labels = isListField(target) && boxesOf(target).length ? [] : labelsOf(target);
+  const surfaces = [target, ...labels].filter((each) => isDrawn(each) && boxesOf(each).length);
   if (!surfaces.length) throw notVisible(target);
   // From inside a frame there is no telling whether the frame is in view, so a later try scrolls anyway.
   let found = attempt > 0 && window !== window.top ? {} : probe(target, surfaces);
@@ -125,6 +146,11 @@ export async function pointOn(target, { attempt, point }, mayCover) {
   if (!mayCover?.(found.cover)) throw covered(target, found.cover);
   const box = target.getBoundingClientRect();
   return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+}
+
+/** Its list opens on a press on the field or on the choice drawn over it. Its label only gives it the focus. @param {Element} element */
+function isListField(element) {
+  return element.matches('input[role=combobox]');
 }
 
 /** An animation that never ends is not waited for: the guard sees where the press lands. @param {Element} target */
@@ -162,8 +188,9 @@ async function aimPointer(ref, intent) {
 export async function aimPointerAt(target, intent) {
   const presses = intent.gesture !== 'hover';
   if (presses) requireEnabled(target);
+  if (presses && intent.button !== 'right') refuseOtherApps(target);
   requireStill(target);
-  const point = await pointOn(target, intent);
+  const point = await pointOn(target, intent, isListField(target) ? isDecorationOf(target) : undefined);
   const hit = elementAt(point.x, point.y);
   // Input there could not be seen to arrive.
   if (hit?.matches(EMBEDDED))
@@ -172,7 +199,7 @@ export async function aimPointerAt(target, intent) {
       `${describe(target)} is a frame or a plug-in. Aim at something inside it.`,
       true,
     );
-  new PointerGuard(target, intent);
+  new PointerGuard(hit && isListField(target) && isDecorationOf(target)(hit) ? hit : target, intent);
   const pressed = nearest(hit, isControl) ?? target;
   return { point, concludes: true, label: describe(target), activates: presses ? activationOf(pressed) : undefined };
 }

@@ -1,6 +1,6 @@
 // Checkboxes, switches and lists.
 import { aimPointerAt, pointOn, requireEnabled } from './aim.js';
-import { expose, Refusal } from './api.js';
+import { expose, nextPaint, Refusal } from './api.js';
 import { nearest, queryDeep } from './dom.js';
 import { announceChange, fieldOf, isDecorationOf, takesText } from './fields.js';
 import { awaitFirstPaint } from './guard.js';
@@ -10,6 +10,7 @@ import { roleOf } from './roles.js';
 import { isInRow, rowOf } from './rows.js';
 import { quoted, tidy } from './text.js';
 import { checkedState, isReadOnly, optionList, shownValue, textIn } from './values.js';
+import { isShown } from './visible.js';
 
 /** @import {Intent} from './aim.js' */
 
@@ -130,4 +131,29 @@ function aimOption(ref, intent) {
   return aimPointerAt(option, { ...intent, gesture: 'click' });
 }
 
-expose({ aimToggle, aimList, chooseOptions, aimOption });
+/** The pane in which the open list scrolls. A virtual list may keep it beside a stand-in for screen readers. */
+function optionPane() {
+  const id = [scriptedList, fieldOf(scriptedList)].map((each) => each.getAttribute('aria-controls')).find(Boolean);
+  const root = /** @type {Document} */ (scriptedList.getRootNode());
+  const popup = (id && root.getElementById(id)) || queryDeep('[role=listbox]').findLast(isShown) || scriptedList;
+  /** @param {Element} each */
+  const scrolls = (each) =>
+    each.clientHeight > 20 &&
+    each.scrollHeight > each.clientHeight + 20 &&
+    getComputedStyle(each).overflowY !== 'visible' &&
+    (each === scriptedList || !each.contains(scriptedList));
+  const around = popup.parentElement ?? popup;
+  return [popup, ...(popup.clientHeight ? popup : around).querySelectorAll('*'), around].find(scrolls);
+}
+
+/** Shows the first options of the open list, or the next ones. Says whether there were any. @param {boolean} first */
+async function scrollOptions(first) {
+  const pane = optionPane();
+  if (!pane) return false;
+  const before = pane.scrollTop;
+  pane.scrollTo({ top: first ? 0 : before + pane.clientHeight, behavior: 'instant' });
+  await nextPaint();
+  return first || pane.scrollTop > before;
+}
+
+expose({ scrollOptions, aimToggle, aimList, chooseOptions, aimOption });

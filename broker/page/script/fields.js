@@ -1,13 +1,16 @@
 // Gets fields and other elements ready for text and keys.
 import { activationOf, pointOn, requireEnabled } from './aim.js';
 import { expose, newPass, Refusal } from './api.js';
+import { expectCode, isKeyCatcher } from './code.js';
 import { focusedElement, isWithin, nearest, queryDeep } from './dom.js';
+import { forgetEntries, noteEntry } from './entries.js';
 import { frameOwner } from './frames.js';
 import { awaitFirstPaint } from './guard.js';
 import { KeyGuard } from './keys.js';
 import { expectEffect, expectText, expectTyped, isFullBox } from './readback.js';
 import { describe, elementOf } from './refs.js';
 import { isControl, isEditor, roleOf } from './roles.js';
+import { expectPosition, requireInRange } from './sliders.js';
 import { checkedState, isReadOnly, PICKER_FORMATS, textIn } from './values.js';
 import { isDrawn } from './visible.js';
 import { attributeTask, beginWatch } from './watch.js';
@@ -102,6 +105,7 @@ async function aimFill(ref, intent) {
   const label = describe(field);
   const isPicker = field instanceof HTMLInputElement && field.type in PICKER_FORMATS;
   if (!takesText(field) && !isPicker) {
+    if (roleOf(field) === 'slider') return aimSlider(field, intent);
     if (checkedState(field) !== null) return { kind: 'toggle', label };
     if (/combobox|listbox/.test(roleOf(field))) return { kind: 'list', label };
     throw new Refusal(
@@ -116,7 +120,12 @@ async function aimFill(ref, intent) {
   giveFocus(field);
   requireWritable(field);
   if (isPicker) return { kind: 'picker', label, point };
+  if (isKeyCatcher(field)) {
+    new KeyGuard(field, intent.id, { readBack: expectCode(field, intent.text) });
+    return { kind: 'code', label, point };
+  }
   const readBack = expectText(field, intent.text);
+  noteEntry(field, intent.text);
   if (!intent.text && !textIn(field).trim()) return { kind: 'unchanged', label };
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
@@ -124,10 +133,22 @@ async function aimFill(ref, intent) {
   const concludes = !editor && !intent.byKeys;
   new KeyGuard(field, intent.id, {
     readBack,
-    lastEvent: concludes ? 'input' : undefined,
+    lastEvent: concludes ? (intent.text ? 'keyup' : 'input') : undefined,
     mayLeave: () => isFullBox(field),
   });
   return { kind: editor ? 'editor' : 'text', label, point, concludes };
+}
+
+/** @param {Element} slider @param {Intent & {text: string}} intent */
+async function aimSlider(slider, intent) {
+  requireEnabled(slider);
+  requireInRange(slider, intent.text);
+  const point = await pointOn(slider, intent, isDecorationOf(slider));
+  giveFocus(slider);
+  const readBack = expectPosition(slider, intent.text);
+  if (readBack().state === 'done') return { kind: 'unchanged', label: describe(slider) };
+  new KeyGuard(slider, intent.id, { readBack });
+  return { kind: 'slider', label: describe(slider), point };
 }
 
 /** Tells the page of a value that no key could have entered. @param {Element} field */
@@ -180,6 +201,7 @@ async function aimKeys(ref, intent) {
     if (!hadFocus && takesText(target)) getSelection()?.modify('move', 'forward', 'documentboundary');
   }
   if (writes) requireWritable(target);
+  if (intent.text) forgetEntries();
   const readBack = writes ? expectTyped(target, intent.text) : expectEffect(target, () => '');
   const mayLeave = () => !writes || /[\n\t]/.test(intent.text) || !target.isConnected || isFullBox(target);
   new KeyGuard(target, intent.id, { readBack, mayLeave });

@@ -8,7 +8,7 @@ import { itemsIn, outline } from './outline.js';
 import { describe, identify, refOf } from './refs.js';
 import { isControl } from './roles.js';
 import { quoted, tidy } from './text.js';
-import { shownValue } from './values.js';
+import { checkedState, shownValue } from './values.js';
 import { isDrawn, isShown } from './visible.js';
 
 /** @import {Point} from './frames.js' */
@@ -54,11 +54,21 @@ function findByName(name, step) {
     if (named.length) return suited.length ? matches(suited, 2 * rank, frames) : matches(named, 2 * rank + 1, frames);
   }
   const roots = modal ? itemsIn(parts, () => true, false).map((item) => item.element) : [document.documentElement];
-  return matches(
-    roots.flatMap((root) => withText(root, wanted)),
-    2 * tests.length,
-    frames,
-  );
+  const texts = roots.flatMap((root) => withText(root, wanted));
+  const meant = texts.map((text) => fieldAfter(text, usable, SUITED_ROLES[step]) ?? text);
+  return matches([...new Set(meant)], 2 * tests.length, frames);
+}
+
+/** The field with no name that follows a text, which is its label in all but markup. @param {Element} text @param {Element[]} usable @param {RegExp} [roles] */
+function fieldAfter(text, usable, roles) {
+  if (!roles || (text instanceof HTMLLabelElement && text.control)) return undefined;
+  const next = usable.find((each) => text.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING);
+  if (!next || identify(next).name || !roles.test(identify(next).role) || checkedState(next) !== null) return undefined;
+  const between = document.createRange();
+  between.setStartAfter(text);
+  between.setEndBefore(next);
+  const isFor = text instanceof HTMLLabelElement && text.htmlFor === next.id && next.id;
+  return isFor || !/[\p{L}\p{N}]/u.test(between.toString()) ? next : undefined;
 }
 
 /** Drops what is clickable only as the wrapper of another match. @param {Element[]} elements */

@@ -26,7 +26,7 @@ import { watchRoot } from './watch.js';
  * @property {boolean} [scrolls]
  */
 /** Text that runs on, the end of a line, or a thing. @typedef {string | null | Item} Part */
-/** What an element takes from its ancestors. @typedef {{faint: boolean, cursor: string, inControl: boolean}} Setting */
+/** What an element takes from its ancestors. @typedef {{faint: boolean, cursor: string, inControl: boolean, delegated?: boolean}} Setting */
 
 const OPAQUE_TAGS = new Set(['input', 'textarea', 'select', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
 const INVITING = '[onclick], [draggable=true], [tabindex]:not([tabindex^="-"]), video[controls], audio[controls]';
@@ -62,7 +62,7 @@ function visit(element, parts, outer) {
   noteForInspection(element);
   const tag = element.localName;
   const faint = outer.faint || (presence === FAINT && !standsInForHidden(element));
-  const own = { faint, cursor: style.cursor, inControl: outer.inControl };
+  const own = { faint, cursor: style.cursor, inControl: outer.inControl, delegated: listensForItems(element) };
   const item = presence === INVISIBLE ? undefined : itemFor(element, style, own, outer);
   own.inControl ||= Boolean(item?.usable && !item.scrolls && CONTROL_ROLES.has(item.role));
 
@@ -75,7 +75,7 @@ function visit(element, parts, outer) {
     const inner = item?.parts ?? parts;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child, inner, own);
-      else if (presence !== INVISIBLE && !faint && child instanceof Text) addText(child.data, style, inner);
+      else if (presence !== INVISIBLE && !faint && child instanceof Text) addText(child, element, style, inner);
     }
   }
   if (item && isMereContainer(item, own.cursor === 'pointer')) item.usable = false;
@@ -88,12 +88,18 @@ function gapAround(display) {
   return display.startsWith('inline') ? ' ' : null;
 }
 
-/** @param {string} text @param {CSSStyleDeclaration} style @param {Part[]} parts */
-function addText(text, style, parts) {
+/** @param {Text} node @param {Element} holder @param {CSSStyleDeclaration} style @param {Part[]} parts */
+function addText({ data: text }, holder, style, parts) {
   if (!text.trim()) parts.push(parts.at(-1) !== null && text.includes('\n') && keepsLines(style) ? null : ' ');
-  else if (!isLegible(style)) return;
-  else if (!text.includes('\n') || !keepsLines(style)) parts.push(text);
+  else if (!isLegible(holder, style)) return;
+  else if (!text.includes('\n') || !keepsLines(style)) parts.push(withStrike(text, holder, style));
   else for (const [index, line] of text.split('\n').entries()) parts.push(...(index ? [null, line] : [line]));
+}
+
+/** A price that is struck out must not read as the price. @param {string} text @param {Element} holder @param {CSSStyleDeclaration} style */
+function withStrike(text, holder, style) {
+  const struck = /\p{Sc}/u.test(text) && (style.textDecorationLine === 'line-through' || holder.closest('s, del'));
+  return struck ? text.replace(/\S(.*\S)?/, '~~$&~~') : text;
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -141,7 +147,7 @@ function itemFor(element, style, { faint, cursor }, outer) {
       : undefined;
   if (role !== 'cell' && role !== 'row' && isScroller(element, style))
     return { element, role, usable: true, parts: [], scrolls: true };
-  if (!outer.inControl && invitesClicks(element, cursor, outer.cursor))
+  if (!outer.inControl && (outer.delegated || invitesClicks(element, cursor, outer.cursor)))
     return { element, role, usable: true, parts: [] };
   const kept =
     role &&
@@ -157,8 +163,25 @@ function isOutOfReach(element, style) {
   const box = element.getBoundingClientRect();
   const { scrollWidth, scrollHeight } = document.documentElement;
   const outside =
-    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= scrollWidth || box.top >= scrollHeight;
+    (box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= scrollWidth || box.top >= scrollHeight) &&
+    !isScrolledAway(element);
   return (outside || style.pointerEvents === 'none') && !labelsOf(element).some(isShown);
+}
+
+/** Whether the element is in a part of a pane that can be scrolled to. @param {Element} element */
+function isScrolledAway(element) {
+  const pane = nearest(element, (each) => isScroller(each, getComputedStyle(each)));
+  if (!pane) return false;
+  const [box, frame] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
+  return box.right + pane.scrollLeft > frame.left && box.bottom + pane.scrollTop > frame.top;
+}
+
+/** Whether the element is a list with one listener for all its items, as a sortable one is. @param {Element} element */
+function listensForItems(element) {
+  if (!listening.has(element) || element.childElementCount < 2 || isControl(element)) return false;
+  if (element.matches('ul, ol, tbody')) return true;
+  const kinds = new Set([...element.children].map((child) => child.classList[0] ?? ''));
+  return kinds.size === 1 && !kinds.has('') && getComputedStyle(element).cursor !== 'pointer';
 }
 
 /** A label is how a person uses a checkbox or a file input that is not drawn. @param {Element} label @param {Element} control @returns {Item | undefined} */
@@ -187,14 +210,34 @@ function isMereContainer(item, pointer) {
   if (!item.usable || item.scrolls || CONTROL_ROLES.has(item.role) || item.role === 'row') return false;
   if (item.element.matches('[draggable=true], [ondrop]')) return false;
   const inner = itemsIn(item.parts, (each) => each.usable, false);
-  if (!inner.length) return !pointer && item.element.localName === 'label';
-  return !pointer || (!hasOwnText(item.parts) && inner.every(({ element }) => isControl(element)));
+  if (!inner.length) return (!pointer && item.element.localName === 'label') || isIntangible(item);
+  if (!pointer) return true;
+  const controls = inner.filter(({ element }) => isControl(element));
+  const [only] = controls;
+  // A switch's track and its label are all the switch.
+  if (controls.length === 1 && /checkbox|radio|switch/.test(only.role) && item.element.localName === 'label') {
+    for (const piece of inner) piece.usable = piece === only || hasOwnText(piece.parts, '');
+    return true;
+  }
+  const name = controls.length === 1 && only.role !== 'link' ? nameOf(only.element, only.role) : '';
+  return controls.length === inner.length && !hasOwnText(item.parts, name);
 }
 
-/** Whether there is text outside the controls. @param {Part[]} parts @returns {boolean} */
-function hasOwnText(parts) {
+/** Focus traps, ripples and measuring boxes hold nothing, and no pointer could reach them. @param {Item} item */
+function isIntangible({ element, parts }) {
+  if (parts.some((part) => (typeof part === 'string' ? part.trim() : part))) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return (
+    (!element.firstElementChild && Math.min(width, height) <= 1) || getComputedStyle(element).pointerEvents === 'none'
+  );
+}
+
+/** Whether there is text outside the controls, besides this name. @param {Part[]} parts @param {string} name @returns {boolean} */
+function hasOwnText(parts, name) {
   return parts.some((part) =>
-    typeof part === 'string' ? /[\p{L}\p{N}]/u.test(part) : part && !part.usable && hasOwnText(part.parts),
+    typeof part === 'string'
+      ? /[\p{L}\p{N}]/u.test(part) && !name.includes(part.trim())
+      : part && !part.usable && hasOwnText(part.parts, name),
   );
 }
 

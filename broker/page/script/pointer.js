@@ -1,9 +1,11 @@
 import { reaches } from './aim.js';
 import { closedRoots, elementAt, isWithin } from './dom.js';
+import { forgetEntries, undoneEntry } from './entries.js';
 import { Guard } from './guard.js';
 import { describe, identify } from './refs.js';
 import { isDisabled } from './roles.js';
 import { isInRow, rowOf } from './rows.js';
+import { checkedState } from './values.js';
 import { attributeTask } from './watch.js';
 
 /** @import {Verdict} from './guard.js' */
@@ -26,6 +28,8 @@ export class PointerGuard extends Guard {
   releasedOn = null;
   /** Set if the target had not moved yet when a field lost the focus to it. */
   stillAtBlur = false;
+  /** What a filled field holds instead, if the click was held back for that. */
+  undone = '';
 
   /** @param {Element} target @param {{id: number, gesture: Gesture, button?: string, count?: number}} intent */
   constructor(target, { id, gesture, button = 'left', count = 1 }) {
@@ -60,7 +64,8 @@ export class PointerGuard extends Guard {
       this.releasedOn = originOf(event);
       if (++this.releases === this.count) this.concludeSoon();
     }
-    if (event.type === 'click' && this.needsClick) this.clicked ||= this.isClickOnTarget(originOf(event));
+    if (event.type === 'click' && this.needsClick)
+      this.clicked ||= this.isClickOnTarget(originOf(event)) && this.entriesHold();
     return event.type !== 'click' || !this.needsClick || this.clicked;
   }
 
@@ -82,12 +87,24 @@ export class PointerGuard extends Guard {
     return captured || reaches(origin, this.target);
   }
 
+  /** Asked at the click, since it is the press that takes the focus from the last field. */
+  entriesHold() {
+    if (identify(this.target).role === 'button') this.undone ||= undoneEntry();
+    if (checkedState(this.target) === null) forgetEntries();
+    return !this.undone;
+  }
+
   /** @returns {Verdict} */
   effect() {
     const { target, place } = this;
     if (this.clicked || !this.needsClick) return { state: 'done' };
     /** @param {Verdict['state']} state @param {string} why */
     const noClick = (state, why) => ({ state, note: `${this.label} got the press but no click, because ${why}` });
+    if (this.undone)
+      return {
+        state: 'failed',
+        note: `${this.undone} now that it has lost the focus, so ${this.label} was not clicked`,
+      };
     if (target.checkVisibility() && this.hasMoved()) {
       // A field that loses the focus often shows a message, which pushes the button away.
       return noClick(this.stillAtBlur ? 'missed' : 'failed', 'it moved before the release');

@@ -1,5 +1,6 @@
 // Reads back what a field or a control took.
 import { expose } from './api.js';
+import { codeLines, isKeyCatcher } from './code.js';
 import { focusedElement, queryDeep } from './dom.js';
 import { isSecret } from './mask.js';
 import { describe, identify } from './refs.js';
@@ -37,11 +38,14 @@ function essence(text) {
 }
 
 /** Whether a field shows the wanted text in its own format. @param {string} held @param {string} wanted */
-function isReformatted(held, wanted) {
-  const amount = Number(held.replace(/[\s,\p{Sc}%]/gu, '') || Number.NaN);
+export function isReformatted(held, wanted) {
+  const amount = Number(held.replace(/^\p{L}+\s|\s\p{L}+$|[\s,\p{Sc}%]/gu, '') || Number.NaN);
   // Dropping the point or the sign of a number is no formatting.
   if (/^-\d+$|^-?\d*\.\d+$/.test(wanted)) return amount === Number(wanted) || held.replace(',', '.') === wanted;
-  if (/^\d+$/.test(wanted) && /\.\d\d$/.test(held) && !Number.isNaN(amount)) return amount === Number(wanted);
+  if (/^\d+$/.test(wanted) && /\.\d\d$|\p{L}/u.test(held) && !Number.isNaN(amount)) return amount === Number(wanted);
+  // A mask for phone numbers puts the country's code in front.
+  const national = held.match(/^\+\d{1,3}\D(.*)/)?.[1];
+  if (national && essence(wanted).length > 6 && essence(national) === essence(wanted)) return true;
   return essence(wanted) !== '' && essence(held) === essence(wanted);
 }
 
@@ -55,7 +59,7 @@ function evenlySpaced(text) {
 }
 
 /** @param {Element} field */
-function holding(field) {
+export function holding(field) {
   const held = textIn(field);
   if (!held) return `${describe(field)} is empty`;
   return `${describe(field)} holds ${isSecret(field) ? `${held.length} characters` : quoted(shorten(held, 200))}`;
@@ -79,9 +83,11 @@ export function isFullBox(field) {
 
 /** Typed text is in the field, unless a key or a row of boxes has sent it on. @param {Element} field @param {string} text */
 export function expectTyped(field, text) {
-  const before = textIn(field);
+  /** @param {Element} each */
+  const heldBy = (each) => (isKeyCatcher(each) ? codeLines(each).join('') : textIn(each));
+  const before = heldBy(field);
   return expectEffect(field, (current) => {
-    const held = textIn(current);
+    const held = heldBy(current);
     const sentOn = /[\n\t]/.test(text) || (focusedElement() !== current && isFullBox(current));
     const taken =
       held === text || (held !== before && (held.includes(text) || essence(held).includes(essence(text) || text)));

@@ -19,7 +19,7 @@ export function see(element) {
   if (presence === ABSENT || (presence === FAINT && !element.matches('[type=checkbox], [type=radio], [type=file]')))
     return undefined;
   noteForInspection(element);
-  return { element, style, legible: presence !== INVISIBLE && isLegible(style) };
+  return { element, style, legible: presence !== INVISIBLE && isLegible(element, style) };
 }
 
 /** The element with this ref, or the whole document for 0. @param {number} ref */

@@ -99,6 +99,13 @@ function isHeadOf(first, second) {
   );
 }
 
+/** A virtual grid draws only the rows in view. @param {Element} table @param {Grid} grid */
+function missingRows(table, { head, rows, foot }) {
+  const total = Number(table.ariaRowCount) - head.length - foot.length;
+  const partial = rows.length > 0 && total > rows.length + 1;
+  return partial ? [`(the page shows ${rows.length} of about ${total} rows; scroll the table or turn its pages)`] : [];
+}
+
 /** A line of JSON for each table. @param {number} ref */
 function readTables(ref) {
   const root = seeRoot(ref);
@@ -112,6 +119,7 @@ function readTables(ref) {
     if (typeof part === 'string') parts.push(part);
     else if (part.rows.length && isHeadOf(last, part)) Object.assign(last, { rows: part.rows, foot: part.foot });
     else if (part.head.length || part.rows.length) parts.push(part);
+    if (typeof part !== 'string') parts.push(...missingRows(seen.element, part));
   }
   return parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
 }

@@ -1,5 +1,6 @@
 // Prints an outline as the tree that agents read.
 import { expose } from './api.js';
+import { forgetSettledEntries } from './entries.js';
 import { iconHint, nameOf } from './names.js';
 import { itemsIn, outline } from './outline.js';
 import { elementOf, identify, refOf } from './refs.js';
@@ -13,6 +14,7 @@ import { rest } from './watch.js';
 
 const NAME_LENGTH = 100;
 const ROW_LENGTH = 2000;
+const SEPARATOR = /^[|·•,.;)]{1,2}$/;
 
 /** The element that is being read by its ref, whose value is shown whole. @type {Element | undefined} */
 let readInFull;
@@ -36,10 +38,12 @@ function linesOf(parts) {
     if (part) for (const line of itemLines(part)) lines.push(line);
   }
   endRun();
-  // A label says nothing that its control's name does not.
-  return lines.filter(
-    ({ text, name }, at) => name !== undefined || (lines[at + 1]?.name !== text && lines[at - 1]?.name !== text),
-  );
+  // A label says nothing that its control's name does not, and neither does a bar or a comma after a link.
+  return lines.filter(({ text, name }, at) => {
+    if (name !== undefined) return true;
+    const before = lines[at - 1]?.name;
+    return lines[at + 1]?.name !== text && before !== text && (before === undefined || !SEPARATOR.test(text));
+  });
 }
 
 /** @param {Item} item @returns {Line[]} */
@@ -96,12 +100,19 @@ function controlLine(item) {
     element.getAttribute('draggable') === 'true' && 'draggable',
     item.scrolls && scrollPosition(element),
     hint && `icon=${hint}`,
+    !name && !under.length && !hint && element instanceof HTMLAnchorElement && linkHint(element),
   ];
   // A card's text is better read line by line than as one long name.
   const isCard = !isWidget && name.length > NAME_LENGTH;
   const text = [headOf(role, isCard ? '' : name), ref, ...details].filter(Boolean).join(' ');
   const showsValue = role === 'combobox' || role === 'textbox';
   return { text, name, under: showsValue ? under.filter((line) => line.name !== undefined) : withoutEcho(under, name) };
+}
+
+/** Where a link with no name leads. @param {HTMLAnchorElement} link */
+function linkHint({ protocol, host, pathname }) {
+  const place = (host === location.host ? '' : host) + pathname;
+  return /^https?:/.test(protocol) && place !== location.pathname && `to=${shorten(place, 60)}`;
 }
 
 /** @param {Element} scroller */
@@ -157,6 +168,7 @@ function tree(ref) {
   if (modal) printed.push('(the rest of the page is behind this dialog)');
   if (document.contentType === 'application/pdf') printed.push('(a PDF: take a screenshot, or download it)');
   rest();
+  forgetSettledEntries();
   return printed.join('\n');
 }
 

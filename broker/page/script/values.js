@@ -1,4 +1,5 @@
 // What a control holds and the state that it is in.
+import { isKeyCatcher } from './code.js';
 import { isSecret, REDACTED } from './mask.js';
 import { isDisabled, isEditor } from './roles.js';
 import { reportSecret } from './secrets.js';
@@ -32,6 +33,7 @@ function rawValue(element, role) {
     if (element.files) return [...element.files].map((file) => file.name).join(', ');
     return VALUELESS_INPUTS.test(element.type) ? '' : element.value;
   }
+  if (isKeyCatcher(element)) return '';
   if (element instanceof HTMLProgressElement) return element.position < 0 ? '' : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (element instanceof HTMLTextAreaElement || role === 'textbox' || role === 'searchbox' || isEditor(element)) {
@@ -52,6 +54,8 @@ export function shownValue(element, role) {
 
 /** 'true', 'false' or 'mixed', or null for what cannot be checked. @param {Element} element */
 export function checkedState(element) {
+  // A switch that cancels its input's click keeps the true state here.
+  if (element.role === 'switch' && element.ariaChecked) return element.ariaChecked;
   if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
     return element.indeterminate ? 'mixed' : String(element.checked);
   }
@@ -80,6 +84,12 @@ export function detailsOf(element, role, inFull) {
     checked === 'true' && (element.ariaPressed ? 'pressed' : 'checked'),
     checked === 'mixed' && 'mixed',
     element.ariaSelected === 'true' && 'selected',
+    checked === null &&
+      opener === null &&
+      !element.ariaSelected &&
+      !element.ariaCurrent &&
+      looksActive(element) &&
+      'active',
     element.ariaCurrent && element.ariaCurrent !== 'false' && 'current',
     opener === 'true' && 'expanded',
     opener === 'false' && 'collapsed',
@@ -88,6 +98,12 @@ export function detailsOf(element, role, inFull) {
     element instanceof HTMLSelectElement && optionList(element, inFull ? Infinity : OPTIONS_SHOWN),
   ];
   return details.filter(Boolean).join(' ');
+}
+
+/** Tabs, chips and toggles often show their state by a class alone. @param {Element} element */
+function looksActive(element) {
+  const named = /(^|\s|is-|--)(active|selected|checked)(\s|$)/.test(element.getAttribute('class') ?? '');
+  return named && !element.matches('input, textarea, select');
 }
 
 /** @param {Element} element */

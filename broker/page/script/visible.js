@@ -1,3 +1,4 @@
+import { isSliver } from './code.js';
 import { childrenOf, nearest, ownElements } from './dom.js';
 
 /** Nothing of the element or its descendants can be seen or used. */
@@ -60,6 +61,7 @@ function isCollapsed(element, style) {
   if (!(element instanceof HTMLElement)) return false;
   if (style.display === 'inline' || style.display === 'contents') return false;
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
+  if (isSliver(element) && element.firstElementChild?.localName === 'textarea') return false;
   const escapes = style.position === 'static' ? /fixed|absolute/ : /fixed/;
   const nearby = [
     ...element.querySelectorAll(':scope > *, :scope > * > *, dialog[open], [role=dialog], :popover-open'),
@@ -70,8 +72,12 @@ function isCollapsed(element, style) {
 /** Text that is there for screen readers, or for nobody. @param {Element} element @param {CSSStyleDeclaration} style */
 function isTuckedAway(element, style) {
   const { position } = style;
-  if (position !== 'absolute' && position !== 'fixed') return false;
+  const floats = position === 'absolute' || position === 'fixed';
+  if (!floats && !element.hasAttribute('style') && !element.hasAttribute('class')) return false;
+  if (/^(inset\((50|100)%\)|circle\(0(px|%)?\))$/.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();
+  if (box.width === 0 && box.height === 0 && element.clientWidth > 0) return !element.getAnimations().length;
+  if (!floats) return box.right + scrollX < FAR_OFF_PX && isPushedOff(element, style);
   if (box.width <= 1 && box.height <= 1) return style.overflowY !== 'visible' || style.clip !== 'auto';
   if (position === 'fixed' && box.width > 0 && (box.right <= 0 || box.left >= innerWidth || box.top >= innerHeight))
     return true;
@@ -79,7 +85,21 @@ function isTuckedAway(element, style) {
   return offset < FAR_OFF_PX && (box.right + scrollX <= 0 || box.bottom + scrollY <= 0);
 }
 
-/** Whether the element's own text nodes are drawn in a way that can be read. @param {CSSStyleDeclaration} style */
-export function isLegible(style) {
-  return style.fontSize !== '0px' && style.contentVisibility !== 'hidden';
+/** Whether it is far to the left by its own style, and not as a slide or in a scrolled pane. @param {Element} element @param {CSSStyleDeclaration} style */
+function isPushedOff(element, style) {
+  const offsets = [
+    Number.parseFloat(style.left),
+    Number.parseFloat(style.marginLeft),
+    new DOMMatrix(style.transform).e,
+  ];
+  return offsets.some((offset) => offset < FAR_OFF_PX) && element.scrollWidth <= element.clientWidth;
+}
+
+/** Whether the element's own text nodes are drawn in a way that can be read. @param {Element} element @param {CSSStyleDeclaration} style */
+export function isLegible(element, style) {
+  if (Number.parseFloat(style.fontSize) < 2 || style.contentVisibility === 'hidden') return false;
+  if (!element.hasAttribute('style') && !element.hasAttribute('class')) return true;
+  // Gradient headings and the text layers of PDF viewers have no colour of their own either.
+  const colourless = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text' && style.cursor !== 'text';
+  return !colourless && Number.parseFloat(style.textIndent) > FAR_OFF_PX;
 }

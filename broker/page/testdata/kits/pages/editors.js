@@ -1,5 +1,7 @@
+import 'codemirror/lib/codemirror.css';
 import 'prosemirror-view/style/prosemirror.css';
 import 'quill/dist/quill.snow.css';
+import CodeMirror from 'codemirror';
 import { baseKeymap } from 'prosemirror-commands';
 import { keymap } from 'prosemirror-keymap';
 import { schema } from 'prosemirror-schema-basic';
@@ -15,3 +17,4 @@ window.prose = new EditorView(newHolder(), {
   state: EditorState.create({ schema, plugins: [keymap(baseKeymap)] }),
   attributes: { 'aria-label': 'Article', role: 'textbox' },
 });
+window.code = CodeMirror(newHolder(), { value: 'old();\nolder();', lineNumbers: true, screenReaderLabel: 'Script' });

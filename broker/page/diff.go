@@ -41,19 +41,37 @@ func changes(before, after string) (string, bool) {
 		sign := "+ "
 		if was, same := goneRefs[firstRef(line)]; same {
 			sign, stayed[was] = "~ ", true
+			if line == old[was] {
+				line += placeOf(current, i)
+			}
 		}
 		added = append(added, sign+line)
 	}
 	var removed []string
 	for i, line := range old {
 		if !stayed[i] {
-			removed = append(removed, "- "+clip(strings.TrimLeft(line, " "), 120))
+			removed = append(removed, "- "+clipLine(line))
 		}
 	}
 	if more := len(removed) - maxRemovedLines; more > 1 {
 		removed = append(removed[:maxRemovedLines], fmt.Sprintf("- and %d more lines", more))
 	}
 	return strings.Join(append(removed, added...), "\n"), true
+}
+
+// clipLine shortens a line that the agent has seen, without cutting a ref into another.
+func clipLine(line string) string {
+	return cutRef.ReplaceAllString(clip(strings.TrimLeft(line, " "), 120), "…")
+}
+
+var cutRef = regexp.MustCompile(`@\d*…$`)
+
+// placeOf says where a line that has only moved is now.
+func placeOf(lines []string, index int) string {
+	if index == 0 {
+		return " (now first)"
+	}
+	return " (now after " + clipLine(lines[index-1]) + ")"
 }
 
 var clockTime = regexp.MustCompile(`\b\d\d?:\d\d:\d\d(\.\d+)?\b`)

@@ -82,10 +82,11 @@ func TestTheTreeShowsWhatWidgetsMeanAndNotHowTheyAreBuilt(t *testing.T) {
 	b := open(t, `<ul id=list><li>Apple<li>Pear</ul>
 		<div tabindex=0></div>
 		<div style="cursor:pointer"><label onclick=""><i role=switch aria-label=Wifi></i> Wifi <span onclick="">●</span></label></div>
+		<div style="cursor:pointer">Invoice 12 <button aria-label="Delete Invoice 12"></button></div>
 		<p><s>$20</s> <span style="text-decoration:line-through">$15</span> $10</p>
 		<a href=/cart><img width=9 height=9></a> | <a href=/help>Help</a>
 		<script>list.onpointerdown = () => {}</script>`)
-	b.has(b.opened, `clickable "Apple" @`, `clickable "Pear" @`, "~~$20~~ ~~$15~~ $10", " to=/cart\nlink")
+	b.has(b.opened, `clickable "Apple" @`, `clickable "Pear" @`, `clickable "Invoice 12`, "~~$20~~ ~~$15~~ $10", " to=/cart\nlink")
 	b.lacks(b.opened, "clickable @", `clickable "Wifi`, `clickable "●`, "Apple Pear")
 }
 
@@ -129,8 +130,11 @@ func TestTextHiddenByStyleTricksIsLeftOut(t *testing.T) {
 	b.equal(b.mode("text"), "# Gradient")
 }
 
-func TestAClockIsAChangeOnlyWhenNothingElseIs(t *testing.T) {
+func TestChangesTellOfMovesAndOfAClockOnlyIfItIsAll(t *testing.T) {
 	t.Parallel()
+	if got, _ := changes("link @1\nlink @2\nlink @3", "link @2\nlink @3\nlink @1"); got != "~ link @1 (now after link @3)" {
+		t.Errorf("got %q for a move", got)
+	}
 	for after, want := range map[string]string{
 		"Cart\nNow 9:00:02\nSaved": "+ Saved",
 		"Cart\nNow 9:00:02":        "- Now 9:00:01\n+ Now 9:00:02",

@@ -1,7 +1,8 @@
 // The one walk over the page, which keeps what a person could see or use.
-import { childrenOf, elementAt, isWithin, nearest, shadowOf } from './dom.js';
+import { childrenOf, nearest, shadowOf } from './dom.js';
 import { frameKey } from './frames.js';
 import { listening, noteForInspection } from './inspect.js';
+import { modalLayer } from './modal.js';
 import { labelsOf, nameOf } from './names.js';
 import {
   CELL_ROLES,
@@ -30,7 +31,6 @@ import { watchRoot } from './watch.js';
 
 const OPAQUE_TAGS = new Set(['input', 'textarea', 'select', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
 const INVITING = '[onclick], [draggable=true], [tabindex]:not([tabindex^="-"]), video[controls], audio[controls]';
-const POPUP_ROLES = /^(listbox|menu|dialog|alertdialog|alert|status|tooltip)$/;
 
 /** The parts of an element, or of the page as far as a modal dialog leaves it usable. @param {Element} [root] */
 export function outline(root) {
@@ -73,10 +73,12 @@ function visit(element, parts, outer) {
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
     const inner = item?.parts ?? parts;
+    const start = inner.length;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child, inner, own);
       else if (presence !== INVISIBLE && !faint && child instanceof Text) addText(child, element, style, inner);
     }
+    if (tag === 'label' && outer.cursor === 'pointer') inner.push(...foldedIntoControl(inner.splice(start)));
   }
   if (item && isMereContainer(item, own.cursor === 'pointer')) item.usable = false;
   if (gap !== '') parts.push(gap);
@@ -211,16 +213,16 @@ function isMereContainer(item, pointer) {
   if (item.element.matches('[draggable=true], [ondrop]')) return false;
   const inner = itemsIn(item.parts, (each) => each.usable, false);
   if (!inner.length) return (!pointer && item.element.localName === 'label') || isIntangible(item);
-  if (!pointer) return true;
+  return !pointer || (!hasOwnText(item.parts) && inner.every(({ element }) => isControl(element)));
+}
+
+/** A label around one control is that control: its words are the name, and its track or tick is nothing else to click. @param {Part[]} parts */
+function foldedIntoControl(parts) {
+  const inner = itemsIn(parts, (each) => each.usable, false);
   const controls = inner.filter(({ element }) => isControl(element));
-  const [only] = controls;
-  // A switch's track and its label are all the switch.
-  if (controls.length === 1 && /checkbox|radio|switch/.test(only.role) && item.element.localName === 'label') {
-    for (const piece of inner) piece.usable = piece === only || hasOwnText(piece.parts, '');
-    return true;
-  }
-  const name = controls.length === 1 && only.role !== 'link' ? nameOf(only.element, only.role) : '';
-  return controls.length === inner.length && !hasOwnText(item.parts, name);
+  const kept = inner.filter((each) => each === controls[0] || hasOwnText(each.parts));
+  const name = controls.length === 1 && nameOf(controls[0].element, controls[0].role);
+  return name && parts.every((part) => typeof part !== 'string' || name.includes(part.trim())) ? kept : parts;
 }
 
 /** Focus traps, ripples and measuring boxes hold nothing, and no pointer could reach them. @param {Item} item */
@@ -232,46 +234,9 @@ function isIntangible({ element, parts }) {
   );
 }
 
-/** Whether there is text outside the controls, besides this name. @param {Part[]} parts @param {string} name @returns {boolean} */
-function hasOwnText(parts, name) {
+/** Whether there is text outside the controls. @param {Part[]} parts @returns {boolean} */
+function hasOwnText(parts) {
   return parts.some((part) =>
-    typeof part === 'string'
-      ? /[\p{L}\p{N}]/u.test(part) && !name.includes(part.trim())
-      : part && !part.usable && hasOwnText(part.parts, name),
+    typeof part === 'string' ? /[\p{L}\p{N}]/u.test(part) : part && !part.usable && hasOwnText(part.parts),
   );
-}
-
-/** What is left to use while a modal dialog is open. @param {Part[]} parts */
-function modalLayer(parts) {
-  const modals = itemsIn(
-    parts,
-    ({ element, role }) => role.endsWith('dialog') && (element.matches(':modal') || blocksPage(element)),
-  );
-  const front = modals.findLast(({ element }) => isInFront(element)) ?? modals.at(-1);
-  if (!front) return undefined;
-  if (front.element.matches(':modal')) return [front];
-  // The lists and messages of a scripted dialog are often put beside it.
-  return itemsIn(parts, (item) => item === front || (POPUP_ROLES.test(item.role) && isInFront(item.element)), false);
-}
-
-/** @param {Element} element */
-function isInFront(element) {
-  const box = element.getBoundingClientRect();
-  return isWithin(elementAt(box.left + box.width / 2, box.top + box.height / 2), element);
-}
-
-/** Banners claim to be modal too, so the backdrop must really be there. @param {Element} dialog */
-function blocksPage(dialog) {
-  if (getComputedStyle(document.body).pointerEvents === 'none') return true;
-  if (dialog.ariaModal !== 'true') return false;
-  /** @param {Element} element */
-  const isBackdrop = (element) => {
-    const box = element.getBoundingClientRect();
-    return (
-      /fixed|absolute/.test(getComputedStyle(element).position) &&
-      box.width > innerWidth * 0.9 &&
-      box.height > innerHeight * 0.9
-    );
-  };
-  return [2, innerHeight - 20].every((y) => nearest(elementAt(2, y), isBackdrop));
 }

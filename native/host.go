@@ -40,6 +40,7 @@ func IsHostLaunch(args []string) bool {
 // RunHost serves one connection to the broker, waiting for a broker if there is none. It returns when
 // either side has gone, and the extension then starts a new host, which after an upgrade is the new one.
 func RunHost(_ []string) error {
+	process.RunAsPump()
 	h, err := hostHome()
 	if err != nil {
 		return err

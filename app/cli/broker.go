@@ -51,6 +51,7 @@ func (s *shell) mcpCommand() *cobra.Command {
 			<-parentGone
 			stop()
 		}()
+		process.RunAsPump()
 		return adapter.Run(ctx, settings, s.in, s.out)
 	})
 	command.Flags().StringVar(&settings.Client, "client", "", "the agent's `NAME` (default: the one that it announces)")

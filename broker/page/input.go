@@ -95,7 +95,10 @@ func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) 
 	r.frame = a.element.frame
 	r.setDelivering(true)
 	defer r.setDelivering(false)
-	v, err := r.judge(ctx, a, send())
+	began := time.Now()
+	sendErr := send()
+	// On a busy machine the verdict is as slow as the input was, and asking for it would add to the load.
+	v, err := r.judge(ctx, a, sendErr, verdictPatience+min(4*time.Since(began), effectPatience))
 	if err != nil {
 		return v, err
 	}
@@ -110,13 +113,13 @@ func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) 
 }
 
 // judge gets the verdict on input whose sending ended with sendErr.
-func (r *run) judge(ctx context.Context, a aim, sendErr error) (v verdict, err error) {
+func (r *run) judge(ctx context.Context, a aim, sendErr error, patience time.Duration) (v verdict, err error) {
 	final := func(*attachment) bool {
 		v = r.effects.verdict
 		return v.State != "" && v.State != arrived
 	}
 	if err = sendErr; err == nil {
-		if a.Concludes && r.p.waitUntil(ctx, verdictPatience, final) {
+		if a.Concludes && r.p.waitUntil(ctx, patience, final) {
 			return v, nil
 		}
 		var asked verdict

@@ -45,12 +45,22 @@ func (p *Page) inspect(ctx context.Context, f *frame, w *world) (found bool, err
 	return adopted.Bool(), err
 }
 
+// askForDocument gets pageDocument's round trip under way beside the top document's first walk. It needs p.numbering.
+func (p *Page) askForDocument(f *frame, w *world) {
+	if f.parent == nil && w.documentComing == nil {
+		w.documentComing = p.post("", "Runtime.evaluate", object{"expression": "document"})
+	}
+}
+
 // pageDocument returns a handle on a frame's document in the page's own world. It is in no object
 // group, which makes Chrome leave the handlers themselves out of a list of listeners.
 func (p *Page) pageDocument(ctx context.Context, f *frame, w *world) (string, error) {
 	if f.parent == nil {
-		handle, err := p.send(ctx, "", "Runtime.evaluate", object{"expression": "document"})
-		return handle.Get("result.objectId").Str, err
+		handle, err := p.await(ctx, w.documentComing)
+		if err != nil {
+			w.documentComing = nil
+		}
+		return gjson.GetBytes(handle, "result.objectId").Str, err
 	}
 	node, err := p.describeNode(ctx, w, "theDocument")
 	if err != nil {

@@ -30,12 +30,14 @@ var (
 
 const (
 	// linger is how long a mode outlasts its last use.
-	linger  = 3 * time.Second
-	forever = 24 * time.Hour
+	linger = 3 * time.Second
+	// paintLinger is shorter, since drawing a hidden tab costs more than all else that an action does.
+	paintLinger = 600 * time.Millisecond
+	forever     = 24 * time.Hour
 )
 
-// keepPainting has the tab painted for the next few seconds, even while it is hidden.
-func (p *Page) keepPainting() { p.hold(painting, linger) }
+// keepPainting has the tab painted for a moment, even while it is hidden.
+func (p *Page) keepPainting() { p.hold(painting, paintLinger) }
 
 // hold turns a mode on, and off again once nobody has asked for it for that long.
 func (p *Page) hold(m *mode, duration time.Duration) {

@@ -26,10 +26,11 @@ type world struct {
 	children map[int]string
 	// late is set while the frame has yet to answer a call that timed out.
 	late bool
-	// document is a handle, and inspected holds the nodes whose listeners the world has been told of.
-	// Page.numbering guards both.
-	document  string
-	inspected map[int64]bool
+	// document is a handle that documentComing brings, and inspected holds the nodes whose listeners the world has been told of.
+	// Page.numbering guards these.
+	documentComing browser.Pending
+	document       string
+	inspected      map[int64]bool
 }
 
 // refusal is the script's reason why something cannot be done.
@@ -139,6 +140,7 @@ func (p *Page) callNumbering(ctx context.Context, f *frame, out any, method stri
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	p.askForDocument(f, w)
 	for depth := 0; ; depth++ {
 		reply, err := p.ask(ctx, f, w, p.nextRef, method, args)
 		if err != nil {

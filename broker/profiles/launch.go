@@ -44,6 +44,17 @@ var standardFlags = []string{
 	"--disable-backgrounding-occluded-windows",
 }
 
+// headlessFlags also leave out what only serves a person, and slows every navigation.
+var headlessFlags = []string{
+	"--headless",
+	"--window-size=1280,860",
+	"--disable-background-timer-throttling",
+	"--disable-back-forward-cache",
+	"--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,OptimizationHints,Translate,MediaRouter," +
+		"AutofillServerCommunication,LensOverlay,PageContentAnnotations,InitialWebUI,WebUIReloadButton",
+	"about:blank",
+}
+
 // FindBrowser returns the executable for managed profiles: the one chosen, or else the first installed.
 func FindBrowser(config home.Config) (string, error) {
 	if chosen := cmp.Or(os.Getenv(EnvBrowser), config.Browser); chosen != "" {
@@ -80,7 +91,7 @@ func planLaunch(config home.Config, dataDir string) (launch, error) {
 	flags := slices.Concat([]string{"--user-data-dir=" + dataDir}, standardFlags, platformFlags())
 	headless := wantsHeadless(config) || hasFlag(chosen, "--headless")
 	if headless {
-		flags = append(flags, "--headless", "--window-size=1280,860", "--disable-background-timer-throttling", "about:blank")
+		flags = mergeFlags(flags, headlessFlags)
 	}
 	return launch{command: append([]string{executable}, mergeFlags(flags, chosen)...), headless: headless}, nil
 }

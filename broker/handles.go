@@ -30,6 +30,8 @@ type handle struct {
 	resting, pinned, busy bool
 	// gateClear is when a raw command last found no verification page in it.
 	gateClear time.Time
+	// mask hides the secrets that its page has seen, and waits for nothing. It is nil until there is a page.
+	mask func(string) string
 }
 
 // handleOf returns the handle of a tab whose profile is connected, or nil. Locked.
@@ -49,7 +51,10 @@ func (b *Broker) handleOf(t *tab) *handle {
 			h.stream.Hear(event)
 		})
 		pg := page.New(h.cdp(), host{b, t}, nextRef)
-		pg.SetWatched(get(b, func() bool { return t.active }))
+		pg.SetWatched(get(b, func() bool {
+			h.mask = pg.Mask
+			return t.active
+		}))
 		return pg
 	})
 	ref := t.Ref
@@ -100,7 +105,7 @@ func (b *Broker) followNavigation(t *tab, event browser.Event) {
 			url = frame.Get("url").String() + frame.Get("urlFragment").String()
 		}
 		b.update(func() {
-			t.url = url
+			t.url = t.masked(url)
 			if t.handle != nil {
 				t.handle.gateClear = time.Time{}
 			}

@@ -80,7 +80,7 @@ func (b *Broker) share(p *profile, info browser.TabInfo) {
 	case t == nil:
 		b.addTab(p, nil, info, store.Tab{Source: sourceShared, SharedSite: site, Activated: true})
 	default:
-		t.SharedSite, t.ReadOnly, t.url = site, false, info.URL
+		t.SharedSite, t.ReadOnly, t.url = site, false, t.masked(info.URL)
 		b.note(t.Tab)
 	}
 	b.auditPerson(p.Name, "shared a tab on "+site)
@@ -94,7 +94,7 @@ func (b *Broker) showTo(s *session, p *profile, info browser.TabInfo) (*tab, err
 			return nil, model.Fail(model.TabHeld, "Another agent holds the tab that the person is on. Ask them for its address instead.")
 		}
 		if t.ReadOnly && site != "" && s.owns(t.workspace) {
-			t.SharedSite, t.url = site, info.URL
+			t.SharedSite, t.url = site, t.masked(info.URL)
 			b.note(t.Tab)
 		}
 		return b.lease(s, t.Ref)

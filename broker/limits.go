@@ -24,6 +24,7 @@ const (
 	maxLapsedSessions   = 2000
 	maxNewsPerTab       = 20
 	maxChatEntries      = 200
+	maxQueryLength      = 8192
 )
 
 // How long things last.

@@ -2,7 +2,9 @@ package broker
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"tabwarden/broker/browser"
@@ -94,7 +96,7 @@ func (b *Broker) addTab(p *profile, w *workspace, info browser.TabInfo, row stor
 
 // tabChanged takes in what the browser now says of a tab. Locked.
 func (b *Broker) tabChanged(t *tab, info browser.TabInfo) {
-	t.url, t.title, t.window = info.URL, info.Title, info.Window
+	t.url, t.title, t.window = t.masked(info.URL), t.masked(info.Title), info.Window
 	if info.Active != t.active {
 		t.active = info.Active
 		if h := t.handle; h != nil {
@@ -107,6 +109,19 @@ func (b *Broker) tabChanged(t *tab, info browser.TabInfo) {
 	}
 	b.notify()
 	b.closeIfBlocked(t)
+}
+
+var queryPart = regexp.MustCompile(`[^?#&=]+`)
+
+// masked hides what a form has put into an address that the browser reports, as the page does in its
+// own results. The title of a page that has none is its address too. Locked.
+func (t *tab) masked(address string) string {
+	query := strings.IndexAny(address, "?#")
+	if query < 0 || t.handle == nil || t.handle.mask == nil {
+		return address
+	}
+	// Part by part, so that a parameter is not masked for its name alone.
+	return address[:query] + queryPart.ReplaceAllStringFunc(clip(address[query:], maxQueryLength), t.handle.mask)
 }
 
 // roomForTab fails if a session has all the tabs that it may. Locked.

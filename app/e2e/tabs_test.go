@@ -71,6 +71,20 @@ func TestTabsAndNotes(t *testing.T) {
 		agent.act(tab, model.Step{Do: "click", Ref: button}).succeeds("hit")
 	})
 
+	d.run("a password that a form puts into the address is in no header", func(t *testing.T) {
+		done := w.page("shop.test", "Welcome")
+		tab := agent.tabAt(w.page("shop.test", `<form action="%s"><input type=password name=p aria-label=Password>
+			<input type=hidden name=state value=kept-as-it-is><button>Join</button></form>`, done))
+		agent.act(tab, model.Step{Do: "fill", Name: "Password", Text: new("hunter22")}, click("Join")).succeeds("Welcome")
+		// The browser reports the address anew with each change of the title.
+		agent.eval(tab, `void setTimeout(() => document.title = "Now at " + location.href, 300)`).succeeds()
+		browsertest.Eventually(t, "the list has the new title", func() bool {
+			list := agent.tabs("list").succeeds("?p=[redacted]&state=kept-as-it-is").Text
+			wantNotIn(t, list, "hunter22")
+			return strings.Contains(list, "Now at")
+		})
+	})
+
 	d.run("notes are offered on a session's first visit, unless they are off", func(t *testing.T) {
 		const hint = "Search with the box at the top"
 		wiki := w.page("wiki.test", "Wiki")

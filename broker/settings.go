@@ -31,9 +31,14 @@ func (b *Broker) set(name, value string) error {
 // Config returns the current configuration.
 func (b *Broker) Config() home.Config { return get(b, func() home.Config { return b.config }) }
 
-// SetConfig writes config.toml and applies it.
+// SetConfig applies a configuration, and writes what it changes to config.toml. What the person has
+// edited there since the start stays.
 func (b *Broker) SetConfig(config home.Config) error {
-	if err := b.home.SaveConfig(config); err != nil {
+	saved, err := b.home.LoadConfig()
+	if err != nil {
+		return err
+	}
+	if err := b.home.SaveConfig(saved.WithChanges(b.Config(), config)); err != nil {
 		return err
 	}
 	b.update(func() { b.config = config })

@@ -27,6 +27,17 @@ type Config struct {
 	Theme string `toml:"theme" json:"theme"`
 }
 
+// WithChanges returns c with those settings of after that differ from before.
+func (c Config) WithChanges(before, after Config) Config {
+	old, wanted := reflect.ValueOf(before.normalized()), reflect.ValueOf(after.normalized())
+	for i := range wanted.NumField() {
+		if !reflect.DeepEqual(old.Field(i).Interface(), wanted.Field(i).Interface()) {
+			reflect.ValueOf(&c).Elem().Field(i).Set(wanted.Field(i))
+		}
+	}
+	return c
+}
+
 // settings returns the values by their keys in config.toml.
 func (c Config) settings() map[string]any {
 	settings := map[string]any{}

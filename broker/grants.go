@@ -169,9 +169,24 @@ func (b *Broker) RemoveGrant(g control.Grant) error {
 		if _, err := b.knownClient(g.Client); err != nil {
 			return err
 		}
+		if !b.hasGrant(keyOfGrant(row)) {
+			return model.Fail(model.NotFound, "%s has no grant for just that, so nothing changed. "+
+				"It may have one for a group, or have created the profile; see tabwarden clients.", g.Client)
+		}
 		b.auditPerson(g.Profile, "took back a grant of "+g.Client)
 		return b.dropGrants(func(other store.Grant) bool { return keyOfGrant(other) == keyOfGrant(row) })
 	})
+}
+
+// hasGrant reports whether there is such a grant, stored or not. Locked.
+func (b *Broker) hasGrant(key grantKey) bool {
+	for _, s := range b.sessions {
+		if _, once := s.grants[key]; once {
+			return true
+		}
+	}
+	_, stored := b.grants[key]
+	return stored
 }
 
 // dropGrants deletes the matching grants, stored or not. Locked.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,7 +83,10 @@ func (b *Broker) SetAdsPower(ctx context.Context, login control.AdsPowerLogin) e
 	}
 	err := b.locked(func() error {
 		b.adsPower = adsPowerLink{api, control.AdsPower{Connected: api != nil}}
-		return b.mirrorAdsPower(listed, b.allProfiles())
+		if login.Off {
+			return b.mirrorAdsPower(nil, b.allProfiles())
+		}
+		return b.mirrorAdsPower(listed, b.forgettable(b.allProfiles()))
 	})
 	if err == nil {
 		b.absorbIntoAdsPower(ctx)
@@ -112,12 +116,26 @@ func (b *Broker) syncAdsPower(ctx context.Context) error {
 			return err
 		}
 		b.adsPower.status = control.AdsPower{Connected: true}
-		err := b.mirrorAdsPower(listed, before)
+		err := b.mirrorAdsPower(listed, b.forgettable(before))
 		for _, p := range b.profiles {
 			p.openElsewhere = p.Kind == model.AdsPower && open[p.Locator] != ""
 		}
 		return err
 	})
+}
+
+// forgettable leaves out the profiles that are at work, or that the person has held or set a rule
+// for. A list can miss one for a while, as when another AdsPower account is signed in, and it would
+// come back under its group's grant without them. Locked.
+func (b *Broker) forgettable(profiles []*profile) []*profile {
+	kept := map[string]bool{}
+	for key := range b.rules {
+		kept[key.profile] = true
+	}
+	for _, w := range b.workspaces {
+		kept[w.Profile] = kept[w.Profile] || w.Ending == ""
+	}
+	return slices.DeleteFunc(profiles, func(p *profile) bool { return p.Paused || p.Killed || kept[p.Ref] })
 }
 
 // mirrorAdsPower makes our records match AdsPower's list. Only those that we had before the list

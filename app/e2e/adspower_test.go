@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -110,4 +111,31 @@ func TestAnAttachedBrowserIsDrivenAndOutlivesTheBroker(t *testing.T) {
 
 	app.KillBroker(t)
 	wantIn(t, agent.Act(page.Tab.Ref, model.Step{Do: "click", Ref: agent.Ref(page, "button", "Go")}).Body, "hit")
+}
+
+func TestAProfileMissingFromAdsPowersListKeepsItsKillAndItsRules(t *testing.T) {
+	t.Parallel()
+	mine := adspowertest.New("", adspowertest.Profile{Name: "Killed"}, adspowertest.Profile{Name: "Ruled"}, adspowertest.Profile{Name: "Plain"})
+	t.Cleanup(mine.Close)
+	another := adspowertest.New("")
+	t.Cleanup(another.Close)
+	app := apptest.New(t, apptest.Options{})
+	connect := func(login control.AdsPowerLogin) control.State {
+		apptest.Do(t, app, control.SetAdsPower, login)
+		return apptest.Do(t, app, control.Status, control.None{})
+	}
+	connect(control.AdsPowerLogin{URL: mine.URL})
+	apptest.Do(t, app, control.Kill, control.Name{Name: "killed"})
+	apptest.Do(t, app, control.SetRule, control.Rule{Site: "bank.test", Profile: "ruled", Verdict: control.Block})
+
+	if left := connect(control.AdsPowerLogin{URL: another.URL}).Profiles; len(left) != 2 {
+		t.Errorf("with another account the profiles are %+v", left)
+	}
+	back := connect(control.AdsPowerLogin{URL: mine.URL})
+	if len(back.Profiles) != 3 || len(back.Rules) != 1 || !slices.ContainsFunc(back.Profiles, func(p control.Profile) bool { return p.Killed }) {
+		t.Errorf("the profiles came back as %+v, with the rules %+v", back.Profiles, back.Rules)
+	}
+	if left := connect(control.AdsPowerLogin{Off: true}).Profiles; len(left) != 0 {
+		t.Errorf("after disconnecting the profiles are %+v", left)
+	}
 }

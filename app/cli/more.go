@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,11 +111,25 @@ func (s *shell) eachCommand() *cobra.Command {
 				return err
 			}
 		}
-		return s.run(ctx, "browser_each", call)
+		reply, err := s.call(ctx, "browser_each", call)
+		return cmp.Or(s.showOutcome(newOutcome("browser_each", reply, err)), unfinished(reply.Body))
 	})
 	command.Flags().StringVar(&steps, "steps", "", "the `STEPS` of act, as JSON or as a file")
 	argumentFlags(command, call, model.EachArgs{}, "find", "idempotency_key")
 	return command
+}
+
+// unfinished gives an exit code to a browser_each that is not done in every profile.
+func unfinished(summary string) error {
+	var all, done, failed, pending int
+	_, _ = fmt.Sscanf(summary, "%d profiles: %d done, %d failed, %d pending", &all, &done, &failed, &pending)
+	switch {
+	case failed > 0:
+		return shown(exitFailed)
+	case pending > 0:
+		return shown(exitHeld)
+	}
+	return nil
 }
 
 func (s *shell) notesCommand() *cobra.Command {

@@ -47,17 +47,49 @@ func (r *run) choose(ctx context.Context) error {
 	if list.Kind == "native" {
 		return r.confirm(ctx, verdict{})
 	}
+	if list.Kind == "suggesting" {
+		if len(options) != 1 {
+			return model.Fail(model.InvalidArgument, "%s takes one option. Give it as text.", list.Label)
+		}
+		_, err := r.fillWith(ctx, func(context.Context) (element, error) { return list.element, nil }, options[0], false)
+		return err
+	}
+	if err := r.p.call(ctx, list.element.frame, &options, "optionsToClick"); err != nil {
+		return err
+	}
+	if len(options) == 0 {
+		return model.Fail(model.InvalidArgument, "%s is drawn by the page, and a step cannot empty it. Click what removes its choices.", list.Label)
+	}
 	for i, option := range options {
 		if err := r.chooseScripted(ctx, list, option, i > 0); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.finishChoice(ctx, list.element.frame)
+}
+
+// finishChoice presses the OK of a list that has one, and reads back what the list's control shows.
+func (r *run) finishChoice(ctx context.Context, in *frame) error {
+	button, err := r.p.findOne(ctx, in, "a confirming button", "findConfirmation")
+	switch {
+	case err == nil:
+		err = r.clickAt(ctx, func(context.Context) (element, error) { return button, nil })
+	case isDocumentGone(err) || model.HasCode(err, model.DialogOpen):
+		return nil
+	case model.HasCode(err, model.TargetNotFound) || model.HasCode(err, model.TargetAmbiguous):
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	return r.confirm(ctx, verdict{})
 }
 
 // chooseScripted picks an option of a list that the page draws itself, as a person would.
 func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBeOpen bool) error {
-	theList := func(context.Context) (element, error) { return list.element, nil }
+	theList := func(ctx context.Context) (element, error) {
+		return r.p.findOne(ctx, list.element.frame, "the list", "findOpener")
+	}
 	theOption := func(ctx context.Context) (element, error) {
 		return r.p.findOne(ctx, list.element.frame, "the option "+Quote(option), "findOption", option)
 	}
@@ -66,10 +98,6 @@ func (r *run) chooseScripted(ctx context.Context, list aim, option string, mayBe
 			_, err := theOption(ctx)
 			return err
 		})
-	}
-	if list.Kind == "suggesting" {
-		_, err := r.fillWith(ctx, theList, option, false)
-		return err
 	}
 	if list.Kind == "closed" && (!mayBeOpen || shown(0) != nil) {
 		if err := r.clickAt(ctx, theList); err != nil {

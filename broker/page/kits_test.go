@@ -82,22 +82,28 @@ var kitTasks = map[string]func(kit){
 	},
 }
 
-func TestTasksOnComponentLibrariesNeedOnlyTheTree(t *testing.T) {
-	t.Parallel()
-	bundles := t.TempDir()
-	build := exec.Command("node", "build.mjs", bundles)
+// openKit bundles a page of testdata/kits/pages, and shows it.
+func openKit(t *testing.T, name string) *tab {
+	t.Helper()
+	b := open(t, "")
+	build := exec.Command("node", "build.mjs", b.dir, name)
 	build.Dir = "testdata/kits"
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v; run npm ci in %s\n%s", err, build.Dir, output)
 	}
+	b.mux.Handle("/kits/", http.StripPrefix("/kits", http.FileServer(http.Dir(b.dir))))
+	b.show(fmt.Sprintf(`<link rel=stylesheet href=/kits/%[1]s.css><div id=root></div><script src=/kits/%[1]s.js></script>`, name))
+	b.act(`{"do":"wait","selector":"button"}`)
+	return b
+}
+
+func TestTasksOnComponentLibrariesNeedOnlyTheTree(t *testing.T) {
+	t.Parallel()
 	tally := &agreement{agrees: map[string]bool{}}
 	t.Cleanup(func() { tally.check(t) })
 	for name, task := range kitTasks {
 		t.Run(name, func(t *testing.T) {
-			k := kit{open(t, ""), tally}
-			k.mux.Handle("/kits/", http.StripPrefix("/kits", http.FileServer(http.Dir(bundles))))
-			k.show(fmt.Sprintf(`<link rel=stylesheet href=/kits/%[1]s.css><div id=root></div><script src=/kits/%[1]s.js></script>`, name))
-			k.act(`{"do":"wait","selector":"button"}`)
+			k := kit{openKit(t, name), tally}
 			k.cdp("Accessibility.enable", nil)
 			task(k)
 		})

@@ -1,21 +1,20 @@
 // Checkboxes, switches and lists.
 import { aimPointerAt, pointOn, requireEnabled } from './aim.js';
-import { expose, nextPaint, Refusal } from './api.js';
-import { nearest, queryDeep } from './dom.js';
-import { announceChange, fieldOf, isDecorationOf, takesText } from './fields.js';
+import { expose, Refusal } from './api.js';
+import { queryDeep } from './dom.js';
+import { announceChange, fieldOf, isDecorationOf } from './fields.js';
 import { awaitFirstPaint } from './guard.js';
+import { isPutAway, selectBehind, widgetFor, widgetText } from './mirrors.js';
+import { beginChoice } from './options.js';
 import { expectEffect } from './readback.js';
 import { describe, elementOf, identify } from './refs.js';
 import { roleOf } from './roles.js';
 import { isInRow, rowOf } from './rows.js';
-import { quoted, tidy } from './text.js';
-import { checkedState, isReadOnly, optionList, shownValue, textIn } from './values.js';
+import { quoted, shorten, tidy } from './text.js';
+import { checkedState, optionList, shownValue } from './values.js';
 import { isShown } from './visible.js';
 
 /** @import {Intent} from './aim.js' */
-
-/** The list that a select step works on. Its name often changes as it opens, which ends its ref. @type {Element} */
-let scriptedList;
 
 /** @param {Element} element */
 function toggleOf(element) {
@@ -44,18 +43,28 @@ async function aimToggle(ref, intent) {
   return { ...(await aimPointerAt(toggle, { ...intent, gesture: 'click' })), kind: before === 'mixed' ? 'mixed' : '' };
 }
 
+/** @param {HTMLSelectElement} select @param {string} text */
+function fittingOptions(select, text) {
+  const all = [...select.options];
+  return [
+    all.filter((option) => tidy(option.label) === tidy(text)),
+    all.filter((option) => option.value === text),
+    all.filter((option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase()),
+  ].find((options) => options.length);
+}
+
 /** @param {HTMLSelectElement} select @param {string[]} texts */
-function optionsFor(select, texts) {
+function requireRoom(select, texts) {
   if (texts.length !== 1 && !select.multiple) {
     throw new Refusal('INVALID_ARGUMENT', `${describe(select)} takes one option. Give it as text.`, true);
   }
-  const all = [...select.options];
+}
+
+/** @param {HTMLSelectElement} select @param {string[]} texts */
+function optionsFor(select, texts) {
+  requireRoom(select, texts);
   return texts.map((text) => {
-    const fitting = [
-      all.filter((option) => tidy(option.label) === tidy(text)),
-      all.filter((option) => option.value === text),
-      all.filter((option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase()),
-    ].find((options) => options.length);
+    const fitting = fittingOptions(select, text);
     if (!fitting)
       throw new Refusal(
         'OPTION_NOT_FOUND',
@@ -77,83 +86,58 @@ async function aimList(ref, intent) {
   const label = describe(list);
   requireEnabled(list);
   if (list instanceof HTMLSelectElement) {
+    if (isPutAway(list)) return aimWidget(list, intent.options);
     const chosen = optionsFor(list, intent.options);
     if ([...list.options].every((option) => option.selected === chosen.includes(option)))
       return { kind: 'unchanged', label };
     return { kind: 'native', label, point: await pointOn(list, intent, isDecorationOf(list)) };
   }
   if (list instanceof HTMLInputElement && list.list) return { kind: 'suggesting', label };
-  const isOpen =
-    /listbox|radiogroup|menu|tree/.test(roleOf(element)) ||
-    [element, list].some((each) => each.ariaExpanded === 'true');
-  const searchable = takesText(list) && !isReadOnly(list);
-  if (!isOpen && !searchable && !/combobox|button|clickable|textbox/.test(identify(element).role)) {
+  const hidden = selectBehind(element);
+  if (hidden) return aimWidget(hidden, intent.options);
+  const { kind, searchable } = beginChoice(element, intent.options);
+  if (kind !== 'open' && !searchable && !/combobox|button|clickable|textbox/.test(identify(element).role)) {
     throw new Refusal('WRONG_ELEMENT', `${label} is not a list. Select in a combobox or a listbox.`, true);
   }
-  scriptedList = element;
-  return { kind: isOpen ? 'open' : 'closed', searchable, label };
+  return { kind, searchable, label };
+}
+
+/** Turns to the widget that stands for a hidden select. @param {HTMLSelectElement} select @param {string[]} texts */
+function aimWidget(select, texts) {
+  const [widget, label] = [widgetFor(select), describe(select)];
+  if (!widget)
+    throw new Refusal('NOT_VISIBLE', `${label} is hidden. Reveal it, or select in what the page shows in its place.`);
+  requireRoom(select, texts);
+  // A widget may keep options that the select lacks until they are chosen.
+  const wanted = texts.map((text) => tidy(fittingOptions(select, text)?.[0].label ?? text));
+  const held = [...select.selectedOptions].map((option) => tidy(option.label));
+  const extra = select.multiple && held.find((each) => each && !wanted.includes(each));
+  if (extra)
+    throw new Refusal(
+      'WRONG_ELEMENT',
+      `${label} holds ${quoted(extra)} too, which only its widget can remove. Remove it there first, or list it in values.`,
+      true,
+    );
+  const missing = wanted.filter((each) => !held.includes(each));
+  return missing.length ? { ...beginChoice(widget, missing, select), label } : { kind: 'unchanged', label };
 }
 
 /** @param {number} ref @param {string[]} texts */
 function chooseOptions(ref, texts) {
   const select = /** @type {HTMLSelectElement} */ (fieldOf(elementOf(ref)));
   const chosen = optionsFor(select, texts);
+  // A transparent select lies over a drawing of its choice, which the page must keep up.
+  const drawing = isShown(select) || select.multiple ? undefined : widgetFor(select);
+  const drawn = drawing && widgetText(drawing);
   select.focus({ preventScroll: true });
   for (const option of select.options) option.selected = chosen.includes(option);
   const [label, wanted] = [describe(select), shownValue(select, '')];
-  expectEffect(select, (now) =>
-    shownValue(now, '') === wanted ? '' : `${label} shows ${quoted(shownValue(now, ''))}`,
-  );
+  expectEffect(select, (now) => {
+    if (shownValue(now, '') !== wanted) return `${label} shows ${quoted(shownValue(now, ''))}`;
+    const lags = drawing?.isConnected && drawn && widgetText(drawing) === drawn && !drawn.includes(tidy(wanted));
+    return lags ? `the page still shows ${quoted(shorten(drawn, 60))} in place of ${label}` : '';
+  });
   announceChange(select);
 }
 
-/**
- * Gets ready to click an option of a scripted list, and notes how to tell that the list has taken it.
- * @param {number} ref @param {Intent} intent
- */
-function aimOption(ref, intent) {
-  const option = elementOf(ref);
-  const list = scriptedList;
-  const { name } = identify(option);
-  const isMarked = () => option.isConnected && (option.ariaSelected === 'true' || checkedState(option) === 'true');
-  const value = () => `${shownValue(fieldOf(list), roleOf(list))} ${identify(list).name}`;
-  const before = value();
-  expectEffect(list, () => {
-    const closed = !option.isConnected || !option.checkVisibility({ visibilityProperty: true });
-    // Some lists show their choice beside the field.
-    const around = nearest(list, (each) => tidy(textIn(each)) !== '' && each !== list) ?? list;
-    const shows = closed && tidy(`${value()} ${textIn(around)}`).includes(name);
-    const taken = isMarked() || !list.isConnected || value() !== before || shows;
-    return taken ? '' : `${describe(list)} does not show ${quoted(name)} as chosen`;
-  });
-  // Where several can be chosen, a second click would undo the first.
-  if (isMarked() && option.closest('[aria-multiselectable=true]')) return { kind: 'unchanged' };
-  return aimPointerAt(option, { ...intent, gesture: 'click' });
-}
-
-/** The pane in which the open list scrolls. A virtual list may keep it beside a stand-in for screen readers. */
-function optionPane() {
-  const id = [scriptedList, fieldOf(scriptedList)].map((each) => each.getAttribute('aria-controls')).find(Boolean);
-  const root = /** @type {Document} */ (scriptedList.getRootNode());
-  const popup = (id && root.getElementById(id)) || queryDeep('[role=listbox]').findLast(isShown) || scriptedList;
-  /** @param {Element} each */
-  const scrolls = (each) =>
-    each.clientHeight > 20 &&
-    each.scrollHeight > each.clientHeight + 20 &&
-    getComputedStyle(each).overflowY !== 'visible' &&
-    (each === scriptedList || !each.contains(scriptedList));
-  const around = popup.parentElement ?? popup;
-  return [popup, ...(popup.clientHeight ? popup : around).querySelectorAll('*'), around].find(scrolls);
-}
-
-/** Shows the first options of the open list, or the next ones. Says whether there were any. @param {boolean} first */
-async function scrollOptions(first) {
-  const pane = optionPane();
-  if (!pane) return false;
-  const before = pane.scrollTop;
-  pane.scrollTo({ top: first ? 0 : before + pane.clientHeight, behavior: 'instant' });
-  await nextPaint();
-  return first || pane.scrollTop > before;
-}
-
-expose({ scrollOptions, aimToggle, aimList, chooseOptions, aimOption });
+expose({ aimToggle, aimList, chooseOptions });

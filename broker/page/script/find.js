@@ -25,7 +25,7 @@ const SUITED_ROLES = {
 };
 
 /** A lower rank is a better match. @param {Element[]} elements @param {number} rank @param {number[]} frames */
-function matches(elements, rank, frames) {
+export function matches(elements, rank, frames) {
   const first = elements
     .slice(0, MATCHES_SHOWN)
     .map((element) => ({ ref: refOf(element, elements.length > 1), label: describe(element) }));
@@ -33,7 +33,7 @@ function matches(elements, rank, frames) {
 }
 
 /** @param {string} text */
-const loosely = (text) => text.toLowerCase().replace(/^[\s*]+|[\s*:]+$/g, '');
+export const loosely = (text) => text.toLowerCase().replace(/^[\s*]+|[\s*:]+$/g, '');
 
 /** @param {string} name @param {string} step */
 function findByName(name, step) {
@@ -72,7 +72,7 @@ function fieldAfter(text, usable, roles) {
 }
 
 /** Drops what is clickable only as the wrapper of another match. @param {Element[]} elements */
-function innermost(elements) {
+export function innermost(elements) {
   if (elements.length > MATCHES_SHOWN) return elements;
   return elements.filter(
     (outer) => isControl(outer) || !elements.some((inner) => inner !== outer && isWithin(inner, outer)),
@@ -89,18 +89,6 @@ function withText(root, text) {
   const found = queryDeep('*', root).filter((element) => fits(element) && isShown(element));
   const wrappers = new Set(found.map((element) => element.parentElement));
   return found.filter((element) => !wrappers.has(/** @type {HTMLElement} */ (element)));
-}
-
-/** The options of an open list that a script draws. @param {string} text */
-function findOption(text) {
-  const usable = itemsIn(outline().parts, (item) => item.usable).map((item) => item.element);
-  const named = usable.filter(
-    (element) => loosely(identify(element).name) === loosely(tidy(text)) || element.getAttribute('data-value') === text,
-  );
-  const options = named.filter((element) => /^(option|menuitem|treeitem|radio)/.test(identify(element).role));
-  const exact = options.filter((element) => identify(element).name === tidy(text));
-  const plain = named.filter((element) => identify(element).role === 'clickable');
-  return matches([exact, options].find((list) => list.length) ?? innermost(plain), 0, []);
 }
 
 /** @param {string} path */
@@ -171,7 +159,6 @@ function isTextShown(text) {
 expose({
   isTextShown,
   findByName,
-  findOption,
   findBySelector,
   findAt,
   findFocus,

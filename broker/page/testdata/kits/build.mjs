@@ -1,8 +1,8 @@
-// Bundles each page of pages/ into the folder that the first argument names.
+// Usage: node build.mjs FOLDER PAGE. Bundles a page of pages/ into the folder.
 import { build } from 'esbuild';
 
 await build({
-  entryPoints: ['pages/*.jsx', 'pages/*.js'],
+  entryPoints: [`./pages/${process.argv[3]}`],
   outdir: process.argv[2],
   bundle: true,
   jsx: 'automatic',

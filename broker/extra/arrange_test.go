@@ -43,9 +43,10 @@ func TestSearchLooksInTitlesURLsAndText(t *testing.T) {
 		run(s, extra.Arrange, `'action':'search','find':'plates'`).says("t2 " + site("a.test", "/plates")).omits("t1")
 		run(s, extra.Arrange, `'action':'search','find':'forks'`).says("no match in 2 tabs")
 		run(s, extra.Arrange, `'action':'search'`).says("t1 ", "t2 ")
-		s.evaluate(s.tabs["t2"], `document.title = "Plates"; history.replaceState(null, "", "?password=hunter2")`)
-		browsertest.Eventually(s.T, "the address is masked", func() bool {
-			return strings.Contains(run(s, extra.Arrange, `'action':'search'`).text, "?password=[redacted]")
+		s.evaluate(s.tabs["t2"], `history.replaceState(null, "", "?password=hunter2"); document.title = "At " + location.href`)
+		browsertest.Eventually(s.T, "the address and the title are masked", func() bool {
+			text := run(s, extra.Arrange, `'action':'search'`).text
+			return strings.Contains(text, `"At `) && strings.Count(text, "?password=[redacted]") == 2
 		})
 		run(s, extra.Arrange, `'action':'search','find':'hunter'`).says("no match")
 		s.paused.Store(true)

@@ -48,9 +48,9 @@ func (c *call) searchTab(tab *Tab, info browser.TabInfo, find string) string {
 	if info.ID == "" || !tab.readable() || !c.MayRead(info.URL) {
 		return tab.ref + " cannot be read now\n"
 	}
-	// A form may have put a password into the address.
-	address := tab.page.Mask(info.URL)
-	heading := fmt.Sprintf("%s %s %s\n", tab.ref, page.Escape(fmt.Sprintf("%.300s", address)), page.Quote(info.Title))
+	// A form may have put a password into the address, which is also the title of a page that has none.
+	address, title := tab.page.Mask(info.URL), tab.page.Mask(info.Title)
+	heading := fmt.Sprintf("%s %s %s\n", tab.ref, page.Escape(fmt.Sprintf("%.300s", address)), page.Quote(title))
 	if find == "" {
 		return heading
 	}
@@ -58,7 +58,7 @@ func (c *call) searchTab(tab *Tab, info browser.TabInfo, find string) string {
 	if info.Discarded || c.evaluate(tab, evaluation{ownWorld, invoke("passages", find), searchTimeout}, &passages) != nil {
 		return heading + "  its text could not be searched\n"
 	}
-	if len(passages) == 0 && !hasText(address, find) && !hasText(info.Title, find) {
+	if len(passages) == 0 && !hasText(address, find) && !hasText(title, find) {
 		return ""
 	}
 	for _, passage := range passages {

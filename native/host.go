@@ -153,5 +153,6 @@ func dial(ctx context.Context, h home.Home, launchToken string) (*websocket.Conn
 	if err != nil {
 		return nil, err
 	}
+	defer broker.Close()
 	return broker.Socket(ctx, model.RouteExtension, http.Header{link.HeaderLaunchToken: {launchToken}})
 }

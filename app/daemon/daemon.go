@@ -79,7 +79,7 @@ func (d *Daemon) start(tray bool) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.Open(d.databasePath())
+	db, err := store.Open(d.home.Database())
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (d *Daemon) takeHome() error {
 	if err := d.home.Create(); err != nil {
 		return model.Fail(model.StorageFailed, "%v. Check the folder's permissions, or set %s to another.", err, home.EnvHome)
 	}
-	lock := flock.New(d.home.Path("broker.lock"))
+	lock := flock.New(d.home.BrokerLock())
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, lockWait/30); errors.Is(err, context.DeadlineExceeded) {
@@ -132,7 +132,7 @@ func (d *Daemon) serve() error {
 	runtime := home.Runtime{
 		SchemaVersion: 1, InstanceRef: uuid.NewString(), ProcessID: os.Getpid(), StartedAt: time.Now().UTC(),
 		Address: address, MCPURL: "http://" + address + model.RouteMCP, RelayURL: "ws://" + address + model.RouteExtension,
-		DatabasePath: d.databasePath(), Token: rand.Text(),
+		DatabasePath: d.home.Database(), Token: rand.Text(),
 	}
 	face := gateway.New(gateway.Options{Broker: d.broker, Runtime: runtime, PersonToken: d.personToken, App: app{d}})
 	d.link = remote.Start(remote.Options{Home: d.home, Serve: face.Remote, Approve: d.broker.ApproveRemoteApp, Changed: d.broker.SetRemote})
@@ -182,8 +182,6 @@ func (d *Daemon) listen() (net.Listener, error) {
 	}
 	return listener, nil
 }
-
-func (d *Daemon) databasePath() string { return d.home.Path("tabwarden.db") }
 
 func (d *Daemon) onClose(undo func() error) { d.closers = append(d.closers, undo) }
 

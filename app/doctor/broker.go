@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	restart      = "Run tabwarden quit, then start Tabwarden again."
-	databaseHop  = "database"
-	databaseFile = "tabwarden.db"
+	restart     = "Run tabwarden quit, then start Tabwarden again."
+	databaseHop = "database"
 )
 
 // checkBroker returns the hops from an agent to the broker, and those from the broker onwards.
@@ -58,7 +57,7 @@ func stopped(h home.Home) control.Check {
 	if held := h.StartHeld(); held != nil {
 		return result("broker", "", held)
 	}
-	if said, _ := os.ReadFile(h.Path("logs", "start.log")); len(said) > 0 {
+	if said, _ := os.ReadFile(h.StartLog()); len(said) > 0 {
 		check.Detail += fmt.Sprintf(" Its last start in the background said: %.300s", said)
 	}
 	return check
@@ -95,7 +94,7 @@ func health(ctx context.Context, address string) (answer home.Health) {
 }
 
 func checkClosedDatabase(h home.Home) []control.Check {
-	path := h.Path(databaseFile)
+	path := h.Database()
 	if _, err := os.Stat(path); err != nil {
 		return nil
 	}

@@ -90,7 +90,7 @@ func checkExtension(h home.Home) control.Check {
 
 // checkNativeHost gives one line if every browser's registration is good, and else one for each kind of fault.
 func checkNativeHost(h home.Home) (checks []control.Check) {
-	if _, err := os.Stat(h.Path(databaseFile)); err != nil {
+	if _, err := os.Stat(h.Database()); err != nil {
 		return nil // The first start registers it.
 	}
 	for _, check := range native.Check(h) {

@@ -89,7 +89,7 @@ func launchers(program string) []*exec.Cmd {
 // launch starts a broker. The channel says why it ended, in the broker's own words if it left any.
 func launch(h home.Home, cmd *exec.Cmd) <-chan error {
 	ended := make(chan error, 1)
-	log, err := os.Create(h.Path("logs", "start.log"))
+	log, err := os.Create(h.StartLog())
 	if err == nil {
 		defer log.Close()
 		// Not the caller's folder, which Windows could not delete while the broker runs.
@@ -119,7 +119,7 @@ func startFailed(reason string) error {
 
 // Locked reports whether a broker holds the home, as it does from before it answers until it has ended.
 func Locked(h home.Home) bool {
-	lock := flock.New(h.Path("broker.lock"), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(h.BrokerLock(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return !free && err == nil

@@ -28,6 +28,15 @@ func (h Home) Path(names ...string) string {
 	return filepath.Join(append([]string{string(h)}, names...)...)
 }
 
+// Database returns the path of the broker's database.
+func (h Home) Database() string { return h.Path("tabwarden.db") }
+
+// BrokerLock returns the path of the file that a running broker has locked.
+func (h Home) BrokerLock() string { return h.Path("broker.lock") }
+
+// StartLog returns the path of what the last broker that was started in the background printed.
+func (h Home) StartLog() string { return h.Path("logs", "start.log") }
+
 // Create makes the home if it is missing, and closes it to other users.
 func (h Home) Create() error {
 	if err := makePrivateDir(string(h)); err != nil {

@@ -39,7 +39,7 @@ const (
 // keepPainting has the tab painted for a moment, even while it is hidden.
 func (p *Page) keepPainting() { p.hold(painting, paintLinger) }
 
-// hold turns a mode on, and off again once nobody has asked for it for that long.
+// hold turns a mode on, and off again once nobody has asked for it for that long and no call is under way.
 func (p *Page) hold(m *mode, duration time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -57,7 +57,11 @@ func (p *Page) hold(m *mode, duration time.Duration) {
 	timer = time.AfterFunc(duration, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if !a.ended && a.held[m] == timer && p.life.Err() == nil {
+		switch {
+		case a.ended || a.held[m] != timer || p.life.Err() != nil:
+		case p.overlay.calls > 0:
+			timer.Reset(paintLinger)
+		default:
 			delete(a.held, m)
 			p.switchMode(m, m.off)
 		}

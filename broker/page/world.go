@@ -55,6 +55,8 @@ type answer struct {
 	NextRef    int
 	// Inspect is set if the call met elements that the debugger has not looked into.
 	Inspect bool
+	// PutOff is set if the method did not run, and wants the inspection first.
+	PutOff bool
 	// Sizeless is set in a tab that was discarded and then loaded without being shown.
 	Sizeless bool
 }
@@ -149,7 +151,7 @@ func (p *Page) callNumbering(ctx context.Context, f *frame, out any, method stri
 		if reply.Inspect && depth < maxInspections {
 			if found, err := p.inspect(ctx, f, w); err != nil {
 				return err
-			} else if found {
+			} else if found || reply.PutOff {
 				continue
 			}
 		}

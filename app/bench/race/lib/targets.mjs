@@ -9,7 +9,7 @@ const timeOf = (name) => of(name, 'median');
 /** `goal` is the most that our value may be, as a share of the best peer's. `floor` is a way to meet it too. */
 const rows = [
   { work: 'Ten-field form', value: timeOf('form task'), show: time, goal: 0.5 },
-  { work: 'Ten-field form, calls', value: of('form task', 'calls'), show: String, goal: 2 / 3 },
+  { work: 'Ten-field form, calls', value: of('form task', 'calls'), show: String, limit: 2 },
   { work: 'Ten-field form, bytes', value: of('form task', 'bytes'), show: size, goal: 0.5 },
   { work: 'Click', value: timeOf('click'), show: time, goal: 0.5 },
   { work: 'Fill', value: timeOf('type'), show: time, goal: 0.5 },

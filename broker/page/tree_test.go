@@ -67,6 +67,12 @@ scrollable @7 scrolled 0%
 	b.has(b.act(`{"do":"click","ref":"@3"}, {"do":"click","ref":"@6"}`), "hit lhit c")
 }
 
+func TestALargePageShowsListenersAndClosedRootsAtOnce(t *testing.T) {
+	b := open(t, `<div id=l>By listener</div><x-box></x-box>`+rows(100)+`<script>l.addEventListener('click', () => {});
+document.querySelector('x-box').attachShadow({mode: 'closed'}).innerHTML = '<button>Closed</button>'</script>`)
+	b.has(b.opened, "clickable \"By listener\" @1\nbutton \"Closed\" @2")
+}
+
 func TestShadowRootsOpenClosedAndSlotted(t *testing.T) {
 	b := open(t, `<div id=a></div><div id=z></div><x-button>Slotted</x-button><script>
 const fill = (host, mode, html) => {

@@ -26,6 +26,25 @@ export const commonFlags = [
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
+/** Tabwarden starts its browser with these (broker/profiles/launch.go), so the peers' browsers get them too. */
+function speedFlags(headed) {
+  const features = ['DeferRendererTasksAfterInput'];
+  const flags = [
+    '--silent-debugger-extension-api',
+    '--allow-pre-commit-input',
+    '--disable-renderer-backgrounding',
+    '--disable-backgrounding-occluded-windows',
+  ];
+  if (!headed) {
+    flags.push('--headless', '--disable-background-timer-throttling', '--disable-back-forward-cache');
+    features.push(
+      'RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,OptimizationHints,Translate,MediaRouter',
+      'AutofillServerCommunication,LensOverlay,PageContentAnnotations,InitialWebUI,WebUIReloadButton',
+    );
+  }
+  return [...flags, `--disable-features=${features}`];
+}
+
 export async function launchBrowser({ extension, headed }) {
   const profile = tempDir();
   const child = spawn(
@@ -34,7 +53,7 @@ export async function launchBrowser({ extension, headed }) {
       `--user-data-dir=${profile}`,
       '--remote-debugging-port=0',
       ...commonFlags,
-      ...(headed ? [] : ['--headless']),
+      ...speedFlags(headed),
       ...(extension ? [`--load-extension=${extension}`] : []),
       'about:blank',
     ],

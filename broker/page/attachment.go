@@ -37,7 +37,6 @@ type attachment struct {
 	dialog   *dialog
 	crashed  bool
 	ended    bool
-	sized    bool
 	// usable is cancelled while a dialog or a crash keeps the page from answering.
 	usable context.Context
 	block  context.CancelCauseFunc
@@ -162,14 +161,4 @@ func (p *Page) onDetached(a *attachment) {
 	}
 	a.ended = true
 	p.attachment = newAttachment()
-}
-
-// giveSize lends a viewport to a tab that has none, once, and reports whether it did.
-func (p *Page) giveSize(ctx context.Context) (given bool) {
-	p.update(func(a *attachment) { given, a.sized = !a.sized, true })
-	if given {
-		_, err := p.send(ctx, "", "Emulation.setVisibleSize", object{"width": 1280, "height": 720})
-		given = err == nil
-	}
-	return given
 }

@@ -34,7 +34,11 @@ type overlay struct {
 
 // SetWatched says whether the tab is the active one of its window.
 func (p *Page) SetWatched(active bool) {
-	p.changeOverlay(func(o *overlay) { o.watched = active })
+	p.changeOverlay(func(o *overlay) {
+		if o.watched = active; active {
+			p.sizedFor = nil
+		}
+	})
 }
 
 // atWork shows the overlay for an agent's call, if the person can see the tab.

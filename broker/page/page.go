@@ -53,6 +53,8 @@ type Page struct {
 	lastInput  int
 	lastScript time.Time
 	overlay    overlay
+	// sizedFor is the last document that was lent a viewport, until the tab is shown and gets its own.
+	sizedFor *world
 }
 
 // New makes the Page of a tab, whose refs go on from nextRef. It attaches when it is first used.

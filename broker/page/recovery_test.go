@@ -134,6 +134,7 @@ func TestCrashedAndDiscardedTabs(t *testing.T) {
 	own := launch(t, browsertest.Options{Driver: browsertest.Extension})
 	b := newTab(t, own.Browser)
 	b.show(`<button onclick="this.after('clicked')">Go</button>`)
+	b.serve("/next", `<button style="margin:100px" onclick="this.after('clicked')">Go</button>`)
 	b.post("", "Page.crash", nil)
 	browsertest.Eventually(t, "the crash is known", func() bool {
 		_, err := b.Read(b.ctx, b, model.ReadArgs{})
@@ -150,6 +151,17 @@ func TestCrashedAndDiscardedTabs(t *testing.T) {
 	b.restart(own.Browser.Tab(b.id))
 	browsertest.Eventually(t, "the discarded tab can be read", func() bool { return strings.Contains(b.read(model.ReadArgs{}), `button "Go" @3`) })
 	b.has(b.act(`{"do":"click","ref":"3"}`), "+ clicked")
+	_, err = own.Browser.Chrome(b.ctx, "tabs.setZoom", json.RawMessage(b.id), 2)
+	b.must(err)
+	b.eval(`document.body.style.padding = '100px'`)
+	b.has(b.act(`{"do":"click","ref":"3"}`), "clicked")
+	for _, address := range []string{"reload", strings.Replace(b.server.URL, "127.0.0.1", "other.test", 1) + "/next"} {
+		b.visit(address)
+		b.has(b.act(`{"do":"click","name":"Go"}`), "+ clicked")
+	}
+	if _, err = b.Screenshot(b.ctx, model.ScreenshotArgs{}); err != nil {
+		b.has(err.Error(), "NOT_VISIBLE", "discarded")
+	}
 }
 
 func TestAPageThatIsStuckInALoopCanBeReloaded(t *testing.T) {

@@ -202,7 +202,7 @@ func (p *Page) answerTo(ctx context.Context, f *frame, w *world, method string, 
 	if reply.Result.Value == nil {
 		return nil, p.install(ctx, w)
 	}
-	if reply.Result.Value.Sizeless && f.parent == nil && p.giveSize(ctx) {
+	if f.parent == nil && p.giveSize(ctx, w, reply.Result.Value.Sizeless) {
 		return nil, errDocumentGone
 	}
 	p.noteChallenge(reply.Result.Value.Refusal)

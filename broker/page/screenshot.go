@@ -35,6 +35,8 @@ type shot struct {
 	// id names its observation.
 	id    string
 	notes []string
+	// covered is set if a secret is hidden in the picture, and mayHaveCovered if the page needs putting back.
+	covered, mayHaveCovered bool
 }
 
 // Screenshot photographs the viewport, an element, the whole page or a part of an earlier picture.
@@ -52,6 +54,11 @@ func (p *Page) Screenshot(ctx context.Context, args model.ScreenshotArgs) (Resul
 		defer p.tellEveryFrame("eraseLabels")
 	}
 	s := &shot{p: p, args: args, id: p.host.NewObservation()}
+	defer func() {
+		if s.mayHaveCovered {
+			p.tellEveryFrame("uncoverSecrets")
+		}
+	}()
 	var data string
 	result, err := p.look(ctx, func() (_ string, err error) {
 		s.notes = nil
@@ -112,17 +119,26 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := s.coverSecrets(ctx, topFrame, subject != nil); err != nil {
+		return "", err
+	}
+	if s.covered {
+		s.notes = append(s.notes, "grey boxes hide secrets, or frames that cannot be read")
+	}
 	p.viewportPixels = seen.pixels(seen.Viewport)
-	if subject == nil && p.viewportPixels <= float64(s.args.LongEdge) {
+	unscaled := subject == nil && p.viewportPixels <= float64(s.args.LongEdge)
+	if early != nil && (s.covered || !unscaled) {
+		if _, err := p.imageOf(ctx, early); err != nil {
+			return "", err
+		}
+		early = nil
+	}
+	if unscaled {
 		if early == nil {
 			early = p.post("", "Page.captureScreenshot", s.encoding())
 		}
 		if data, err := p.imageOf(ctx, early); err != nil || len(data) <= maxImageLength {
 			return data, err
-		}
-	} else if early != nil {
-		if _, err := p.imageOf(ctx, early); err != nil {
-			return "", err
 		}
 	}
 	raw, err := p.await(ctx, metrics)
@@ -190,7 +206,7 @@ func (p *Page) imageOf(ctx context.Context, capture browser.Pending) (string, er
 	// A long page may take longer than the tab goes on painting unasked.
 	p.hold(painting, replyTimeout)
 	defer p.keepPainting()
-	raw, err := p.await(ctx, capture)
+	raw, err := p.awaitCapture(ctx, capture)
 	if err != nil && strings.Contains(err.Error(), "Unable to capture") {
 		// Chrome says this of a picture that a navigation overtook.
 		err = errDocumentGone

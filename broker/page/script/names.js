@@ -44,7 +44,7 @@ export function contentName(element) {
 }
 
 /** @param {Element} element */
-function labelledBy(element) {
+export function labelledBy(element) {
   const ids = element.getAttribute('aria-labelledby');
   if (!ids) return ids === '' ? (element.ariaLabelledByElements ?? []) : [];
   const root = /** @type {Document} */ (element.getRootNode());

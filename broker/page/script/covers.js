@@ -1,0 +1,129 @@
+// Keeps out of a screenshot what the tree would not show.
+import { expose, nextPaint } from './api.js';
+import { ownElements, shadowOf } from './dom.js';
+import { frameKey, frameOwner } from './frames.js';
+import { makeLayer, piece, placeOver } from './layer.js';
+import { isSecret, showsDots } from './mask.js';
+import { isEditor, roleOf } from './roles.js';
+import { textIn } from './values.js';
+import { isDrawn } from './visible.js';
+
+const COVER_COLOUR = 'rgb(128, 128, 128)';
+/** If the broker dies meanwhile, the person gets their fields back after this long. */
+const COVERED_MS = 60_000;
+/** As in cards.go. */
+const DIGIT_RUN = /\b(\d{15,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{5})\b/g;
+const CARD_NUMBER = /^((4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13})$/;
+
+/** @type {(() => void)[]} */
+let uncoverings = [];
+
+/** @param {string} text */
+function cardNumbersIn(text) {
+  return [...text.matchAll(DIGIT_RUN)].filter(([run]) => {
+    const digits = run.replace(/\D/g, '');
+    const terms = [...digits]
+      .reverse()
+      .map((digit, at) => (at % 2 ? Number('0246813579'[Number(digit)]) : Number(digit)));
+    return CARD_NUMBER.test(digits) && terms.reduce((sum, term) => sum + term) % 10 === 0;
+  });
+}
+
+/** @param {Element} field */
+function showsSecret(field) {
+  const isList = field instanceof HTMLSelectElement;
+  if (!isList && !isEditor(field) && !/textbox|searchbox|spinbutton|combobox/.test(roleOf(field))) return false;
+  const text = isList ? field.value : textIn(field);
+  return (
+    text !== '' && field.checkVisibility() && !showsDots(field) && (isSecret(field) || cardNumbersIn(text).length > 0)
+  );
+}
+
+/** The document and its shadow roots. @param {Document | ShadowRoot} root @param {(Document | ShadowRoot)[]} found */
+function rootsFrom(root, found = []) {
+  found.push(root);
+  for (const element of root.querySelectorAll('*')) {
+    const shadow = shadowOf(element);
+    if (shadow && !ownElements.has(element)) rootsFrom(shadow, found);
+  }
+  return found;
+}
+
+/** @param {Document | ShadowRoot} root */
+function cardNumberBoxes(root) {
+  const boxes = [];
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let node = texts.nextNode(); node; node = texts.nextNode()) {
+    const text = node.nodeValue ?? '';
+    if (text.length < 15 || !/\d{4}/.test(text)) continue;
+    for (const { index, 0: run } of cardNumbersIn(text)) {
+      const range = document.createRange();
+      range.setStart(node, index);
+      range.setEnd(node, index + run.length);
+      boxes.push(...range.getClientRects());
+    }
+  }
+  return boxes;
+}
+
+/**
+ * Makes an element plain grey, and says whether its styles allow that. An animation changes no markup,
+ * moves with the element, and leaves a dialog that lies over it readable.
+ * @param {Element} element
+ */
+function greyOut(element) {
+  const grey = { filter: 'contrast(0)', backgroundColor: COVER_COLOUR, backgroundClip: 'border-box' };
+  const animation = element.animate([grey, grey], COVERED_MS);
+  uncoverings.push(() => animation.cancel());
+  const style = getComputedStyle(element);
+  const spills = element.scrollHeight > element.clientHeight + 2 && style.overflowY === 'visible';
+  return (
+    !spills &&
+    style.filter === grey.filter &&
+    /^rgb\(/.test(style.backgroundColor) &&
+    style.backgroundClip === grey.backgroundClip
+  );
+}
+
+/** @param {Element[]} elements @param {DOMRect[]} boxes */
+async function coverUp(elements, boxes) {
+  for (const element of elements.filter((each) => !greyOut(each))) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    boxes.push(new DOMRect(x, y, width, Math.max(height, isEditor(element) ? element.scrollHeight : 0)));
+  }
+  if (boxes.length) {
+    const pieces = boxes.map(({ left, top, width, height }) =>
+      placeOver(piece('cover'), { left: left + scrollX, top: top + scrollY, width, height }),
+    );
+    const layer = makeLayer(`.layer { position: absolute; } .cover { background: ${COVER_COLOUR}; }`, ...pieces);
+    layer.raise();
+    uncoverings.push(layer.remove);
+  }
+  await nextPaint();
+}
+
+/** Says whether anything needed covering, and which frames to go on with. @param {boolean} beyondViewport */
+async function coverSecrets(beyondViewport) {
+  /** @param {DOMRect} box */
+  const isPictured = ({ left, right, top, bottom }) =>
+    beyondViewport || (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight);
+  const roots = rootsFrom(document);
+  /** @param {string} selector */
+  const all = (selector) =>
+    roots
+      .flatMap((root) => [...root.querySelectorAll(selector)])
+      .filter((each) => isPictured(each.getBoundingClientRect()));
+  const fields = all('input, textarea, select, [contenteditable], [role=textbox]').filter(showsSecret);
+  const boxes = roots.flatMap(cardNumberBoxes).filter(isPictured);
+  const frames = all('iframe, frame, object').filter(isDrawn).map(frameKey).filter(Boolean);
+  const covered = fields.length + boxes.length > 0;
+  if (covered) await coverUp(fields, boxes);
+  return { covered, frames };
+}
+
+function uncoverSecrets() {
+  for (const uncover of uncoverings) uncover();
+  uncoverings = [];
+}
+
+expose({ coverSecrets, uncoverSecrets, coverFrame: (key) => coverUp([frameOwner(key)], []) });

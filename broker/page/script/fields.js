@@ -68,8 +68,24 @@ function giveFocus(element) {
 
 /** Asked once it has the focus, since some fields are read-only until then, to keep autofill out. @param {Element} field */
 function requireWritable(field) {
-  if (isReadOnly(field))
-    throw new Refusal('NOT_EDITABLE', `${describe(field)} is read-only. Click it if it opens a picker.`);
+  if (!isReadOnly(field)) return;
+  throw new Refusal(
+    'NOT_EDITABLE',
+    `${describe(field)} is read-only. Click it if it opens a picker.`,
+    opensPicker(field),
+  );
+}
+
+/** Such a field stays read-only however long a step waits. @param {Element} field */
+function opensPicker(field) {
+  const classes = [field, field.parentElement, field.parentElement?.parentElement]
+    .map((each) => each?.className)
+    .join(' ');
+  return (
+    field.matches('[role=combobox], [aria-haspopup], [aria-expanded]') ||
+    getComputedStyle(field).cursor === 'pointer' ||
+    /pick|calendar|(\b|_)(date|time)(\b|_)/i.test(classes)
+  );
 }
 
 /** Refuses text that the field could only take in part. @param {Element} field @param {string} text */

@@ -144,3 +144,34 @@ func TestChangesTellOfMovesAndOfAClockOnlyIfItIsAll(t *testing.T) {
 		}
 	}
 }
+
+func TestAListenerInAShadowRootMakesARef(t *testing.T) {
+	b := open(t, `<div id=outer></div><script>
+		let host = outer;
+		for (const mode of ['open', 'closed']) {
+			const root = host.attachShadow({mode});
+			root.innerHTML = '<p>Plain</p><p>Tap ' + mode + '</p><div></div>';
+			root.children[1].addEventListener('click', () => fetch('/hit?' + mode));
+			root.addEventListener('click', () => {});
+			host = root.lastChild;
+		}</script>`)
+	b.lacks(b.opened, `"Plain`)
+	b.act(`{"do":"click","ref":%q},{"do":"click","ref":%q}`, b.ref(`clickable "Tap open"`), b.ref(`clickable "Tap closed"`))
+	b.equal(b.requested(), "open closed")
+}
+
+func TestTheAreasOfAnImageMapCanBeClicked(t *testing.T) {
+	b := open(t, `<img usemap=#plan alt=Plan width=400 height=3000 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+		<map name=plan onclick="fetch('/hit?' + event.target.alt); return false">
+		<area shape=circle coords=50,50,30 href=/a alt=Hall><area coords=0,0,100,100 href=/b alt=Yard>
+		<area shape=poly coords=0,2800,200,2800,200,2830,30,2830,30,2990,0,2990 href=/c alt=Cellar></map>`)
+	for _, name := range []string{"Hall", "Yard", "Cellar"} {
+		b.act(`{"do":"click","ref":%q}`, b.ref(`link "`+name+`"`))
+	}
+	b.equal(b.requested(), "Hall Yard Cellar")
+}
+
+func TestFillDoesNotWaitForAPickerToBecomeWritable(t *testing.T) {
+	b := open(t, `<input aria-label=Day class=flatpickr-input readonly>`)
+	b.has(b.fails(model.NotEditable, `{"do":"fill","name":"Day","text":"1","timeout_ms":300000}`), "picker")
+}

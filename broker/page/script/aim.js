@@ -1,5 +1,6 @@
 // Before any input: the target is drawn, enabled, still, and really under the pointer.
 import { expose, nextPaint, Refusal } from './api.js';
+import { pointInArea } from './areas.js';
 import { elementAt, isWithin, nearest, ownElements, parentOf } from './dom.js';
 import { isDecorationOf } from './fields.js';
 import { frameOwner, framePlacement } from './frames.js';
@@ -129,6 +130,7 @@ function covered(target, cover) {
  */
 export async function pointOn(target, { attempt, point }, mayCover) {
   if (point) return point;
+  if (target instanceof HTMLAreaElement) return pointInArea(target);
   const labels = isListField(target) && boxesOf(target).length ? [] : labelsOf(target);
   const surfaces = [target, ...labels].filter((each) => isDrawn(each) && boxesOf(each).length);
   if (!surfaces.length) throw notVisible(target);

@@ -7,6 +7,8 @@ const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|blo
 /** Up to this many possible hosts are all looked into. Of more, only the likely ones are. */
 const ALL_HOSTS_UP_TO = 300;
 const MOST_HOSTS = 2000;
+/** Each shadow root costs two commands to look into. */
+const MOST_ROOTS = 200;
 
 /** Elements with a listener for a click or a press. @type {WeakSet<Node>} */
 export const listening = new WeakSet();
@@ -41,14 +43,32 @@ function isUnfinished(element) {
     : !element.firstChild && !element.getBoundingClientRect().height;
 }
 
-/** The new elements that may have a closed shadow root. */
-function possibleHosts() {
+/** The shadow roots in which a listener on a new element would make a difference. */
+function rootsWithNews() {
+  /** @type {Set<ShadowRoot>} */
+  const roots = new Set();
+  for (const element of uninspected) {
+    const root = element.getRootNode();
+    if (!(root instanceof ShadowRoot) || roots.has(root)) continue;
+    if (
+      !element.closest('a[href], button, input, select, textarea, slot') &&
+      getComputedStyle(element).cursor !== 'pointer'
+    )
+      roots.add(root);
+    if (roots.size === MOST_ROOTS) break;
+  }
+  return [...roots];
+}
+
+/** The new elements that may have a closed shadow root, and the shadow roots that may have new listeners. */
+function nodesToInspect() {
+  const roots = rootsWithNews();
   const hosts = [...uninspected].filter((element) => HOST_TAGS.test(element.localName) && !element.shadowRoot);
   for (const element of uninspected) inspected.add(element);
   uninspected = new Set();
   const chosen = hosts.length > ALL_HOSTS_UP_TO ? hosts.filter(isLikelyHost).slice(0, MOST_HOSTS) : hosts;
   for (const host of chosen) if (isUnfinished(host)) unfinished.add(host);
-  return chosen;
+  return [...chosen, ...roots];
 }
 
 /**
@@ -66,4 +86,4 @@ function adopt(...nodes) {
   return matters;
 }
 
-expose({ possibleHosts, adopt, theDocument: () => document });
+expose({ nodesToInspect, adopt, theDocument: () => document });

@@ -2,6 +2,7 @@
 
 import { reaches } from './aim.js';
 import { expose } from './api.js';
+import { areaBox } from './areas.js';
 import { elementAt } from './dom.js';
 import { makeLayer, piece, placeOver } from './layer.js';
 import { labelsOf } from './names.js';
@@ -22,7 +23,7 @@ let labelLayer;
 /** Where an element can be seen, or undefined if it is covered or scrolled away. @param {Element} element @param {boolean} beyondViewport */
 function labelledBox(element, beyondViewport) {
   const box = [element, ...labelsOf(element)]
-    .map((each) => each.getBoundingClientRect())
+    .map((each) => (each instanceof HTMLAreaElement ? areaBox(each) : each.getBoundingClientRect()))
     .find(({ width, height }) => width > 2 && height > 2);
   if (!box) return undefined;
   const [left, right, top, bottom] = [

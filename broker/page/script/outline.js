@@ -1,4 +1,6 @@
 // The one walk over the page, which keeps what a person could see or use.
+import { areasOf } from './areas.js';
+import { isCamouflaged } from './camouflage.js';
 import { childrenOf, nearest, shadowOf } from './dom.js';
 import { frameKey } from './frames.js';
 import { listening, noteForInspection } from './inspect.js';
@@ -69,6 +71,7 @@ function visit(element, parts, outer) {
   const gap = tag === 'br' ? null : gapAround(style.display);
   if (gap !== '') parts.push(gap);
   if (item) parts.push(item);
+  if (tag === 'img' && presence !== INVISIBLE && element.hasAttribute('usemap')) parts.push(...areaItems(element));
   if (!OPAQUE_TAGS.has(tag) && !item?.frame && !(item?.usable && isEditor(element))) {
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
@@ -84,6 +87,13 @@ function visit(element, parts, outer) {
   if (gap !== '') parts.push(gap);
 }
 
+/** @param {Element} image @returns {Item[]} */
+function areaItems(image) {
+  return areasOf(/** @type {HTMLImageElement} */ (image))
+    .filter((area) => area.matches('[href], [onclick]') || listening.has(area))
+    .map((area) => ({ element: area, role: roleOf(area), usable: true, parts: [] }));
+}
+
 /** What parts an element's text from its neighbours': nothing, a space or a line break. @param {string} display */
 function gapAround(display) {
   if (display === 'inline' || display === 'contents' || display === 'ruby') return '';
@@ -91,9 +101,10 @@ function gapAround(display) {
 }
 
 /** @param {Text} node @param {Element} holder @param {CSSStyleDeclaration} style @param {Part[]} parts */
-function addText({ data: text }, holder, style, parts) {
+function addText(node, holder, style, parts) {
+  const text = node.data;
   if (!text.trim()) parts.push(parts.at(-1) !== null && text.includes('\n') && keepsLines(style) ? null : ' ');
-  else if (!isLegible(holder, style)) return;
+  else if (!isLegible(holder, style) || isCamouflaged(node, holder, style)) return;
   else if (!text.includes('\n') || !keepsLines(style)) parts.push(withStrike(text, holder, style));
   else for (const [index, line] of text.split('\n').entries()) parts.push(...(index ? [null, line] : [line]));
 }

@@ -1,4 +1,5 @@
 // What the read modes share: a walk that meets only what a person could see.
+import { isCamouflaged } from './camouflage.js';
 import { childrenOf } from './dom.js';
 import { frameKey } from './frames.js';
 import { noteForInspection } from './inspect.js';
@@ -29,7 +30,7 @@ export function seeRoot(ref) {
 }
 
 /** An element's visible children: elements and text. @param {Seen} parent @returns {(Seen | string)[]} */
-export function seenChildren({ element, legible }) {
+export function seenChildren({ element, style, legible }) {
   if (/^(iframe|video|audio|canvas|select|textarea)$/.test(element.localName)) return [];
   if (isEditor(element) && isSecret(element)) return [REDACTED];
   const children = [];
@@ -37,7 +38,7 @@ export function seenChildren({ element, legible }) {
     const child =
       node.nodeType === Node.ELEMENT_NODE
         ? see(/** @type {Element} */ (node))
-        : legible && node instanceof Text && node.data;
+        : legible && node instanceof Text && !(node.data.trim() && isCamouflaged(node, element, style)) && node.data;
     if (child) children.push(child);
   }
   return children;

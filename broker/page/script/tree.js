@@ -57,7 +57,7 @@ function itemLines(item) {
   if (item.usable) return [controlLine(item)];
   const under = linesOf(item.parts);
   if (!GROUP_ROLES.has(role) && !NAMED_ROLES.has(role)) return under;
-  const name = nameOf(element, role);
+  const name = role === 'heading' ? headingName(element, under) : nameOf(element, role);
   const laysOutPage =
     role === 'table' && !name && itemsIn(item.parts, (inner) => inner.role === 'table', false).length > 0;
   if (laysOutPage) return under;
@@ -69,6 +69,12 @@ function itemLines(item) {
   }
   const text = headOf(role, name) + (value && ` = ${quoted(value)}`);
   return [{ text, name, under: withoutEcho(under, name) }];
+}
+
+/** A heading's accessible name has its hidden text too. @param {Element} heading @param {Line[]} under */
+function headingName(heading, under) {
+  const isPlain = under.every((line) => line.name === undefined) && !heading.matches('[aria-label], [aria-labelledby]');
+  return isPlain ? under.map((line) => line.text).join(' ') : nameOf(heading, 'heading');
 }
 
 /** @param {string} role @param {string} name */

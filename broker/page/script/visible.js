@@ -1,5 +1,5 @@
 import { isSliver } from './code.js';
-import { childrenOf, nearest, ownElements } from './dom.js';
+import { childrenOf, nearest, ownElements, parentOf } from './dom.js';
 
 /** Nothing of the element or its descendants can be seen or used. */
 export const ABSENT = 0;
@@ -11,6 +11,8 @@ export const SHOWN = 3;
 
 const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'title', 'desc', 'defs', 'symbol']);
 const FAR_OFF_PX = -500;
+/** Wide pages are common, so the right needs more room than the left. */
+const FAR_RIGHT_PX = 2000;
 
 /**
  * How much of an element a person can see. A caller that walks the tree passes FAINT down itself.
@@ -77,6 +79,7 @@ function isTuckedAway(element, style) {
   if (/^(inset\((50|100)%\)|circle\(0(px|%)?\))$/.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();
   if (box.width === 0 && box.height === 0 && element.clientWidth > 0) return !element.getAnimations().length;
+  if (box.left > FAR_RIGHT_PX && isStrandedRight(element, style, box)) return true;
   if (!floats) return box.right + scrollX < FAR_OFF_PX && isPushedOff(element, style);
   if (box.width <= 1 && box.height <= 1) return style.overflowY !== 'visible' || style.clip !== 'auto';
   if (position === 'fixed' && box.width > 0 && (box.right <= 0 || box.left >= innerWidth || box.top >= innerHeight))
@@ -95,11 +98,33 @@ function isPushedOff(element, style) {
   return offsets.some((offset) => offset < FAR_OFF_PX) && element.scrollWidth <= element.clientWidth;
 }
 
+/**
+ * Whether its own style puts it far to the right of everything, unlike a slide, a column or a bar of a chart.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box
+ */
+function isStrandedRight(element, style, box) {
+  /** @param {CSSStyleDeclaration} each */
+  const offset = ({ left, marginLeft, transform }) =>
+    Math.max(Number.parseFloat(left) || 0, Number.parseFloat(marginLeft), new DOMMatrix(transform).e);
+  const parent = parentOf(element);
+  if (!parent || box.left < innerWidth + FAR_RIGHT_PX || offset(style) < FAR_RIGHT_PX) return false;
+  if (parent.getBoundingClientRect().right > box.left - FAR_RIGHT_PX) return false;
+  return ![element.previousElementSibling, element.nextElementSibling].some((sibling) => {
+    if (!sibling) return false;
+    const { left, right } = sibling.getBoundingClientRect();
+    const leadsThere = left < box.left - FAR_RIGHT_PX && right > box.left - FAR_RIGHT_PX;
+    const isOfSeries =
+      element.className !== '' && sibling.classList[0] === element.classList[0] && Math.abs(left - box.left) > 1;
+    return leadsThere || isOfSeries;
+  });
+}
+
 /** Whether the element's own text nodes are drawn in a way that can be read. @param {Element} element @param {CSSStyleDeclaration} style */
 export function isLegible(element, style) {
   if (Number.parseFloat(style.fontSize) < 2 || style.contentVisibility === 'hidden') return false;
   if (!element.hasAttribute('style') && !element.hasAttribute('class')) return true;
   // Gradient headings and the text layers of PDF viewers have no colour of their own either.
   const colourless = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text' && style.cursor !== 'text';
-  return !colourless && Number.parseFloat(style.textIndent) > FAR_OFF_PX;
+  const indent = Number.parseFloat(style.textIndent);
+  return !colourless && indent > FAR_OFF_PX && indent < FAR_RIGHT_PX;
 }

@@ -10,8 +10,8 @@ import (
 // coverSecrets greys out the secrets of a frame and of those in it, until the script is told to uncover them.
 func (s *shot) coverSecrets(ctx context.Context, f *frame, beyondViewport bool) error {
 	var here struct {
-		Covered bool
-		Frames  []int
+		Covered, Unpainted bool
+		Frames             []int
 	}
 	err := s.p.call(ctx, f, &here, "coverSecrets", beyondViewport)
 	// A call that failed may have covered something all the same.
@@ -19,6 +19,10 @@ func (s *shot) coverSecrets(ctx context.Context, f *frame, beyondViewport bool) 
 	s.covered = s.covered || here.Covered
 	if err != nil {
 		return err
+	}
+	// A picture waits for the top frame, but takes another process's frame as it was last painted.
+	if here.Unpainted && f != topFrame {
+		return errUnresponsive
 	}
 	for _, key := range here.Frames {
 		child, err := s.p.child(ctx, f, key)

@@ -1,5 +1,5 @@
 // Keeps out of a screenshot what the tree would not show.
-import { expose, nextPaint } from './api.js';
+import { expose, nextTask } from './api.js';
 import { ownElements, shadowOf } from './dom.js';
 import { frameKey, frameOwner } from './frames.js';
 import { makeLayer, piece, placeOver } from './layer.js';
@@ -11,6 +11,7 @@ import { isDrawn } from './visible.js';
 const COVER_COLOUR = 'rgb(128, 128, 128)';
 /** If the broker dies meanwhile, the person gets their fields back after this long. */
 const COVERED_MS = 60_000;
+const COVER_PAINT_MS = 1000;
 /** As in cards.go. */
 const DIGIT_RUN = /\b(\d{15,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{5})\b/g;
 const CARD_NUMBER = /^((4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13})$/;
@@ -85,7 +86,7 @@ function greyOut(element) {
   );
 }
 
-/** @param {Element[]} elements @param {DOMRect[]} boxes */
+/** Says whether the covers have been painted. @param {Element[]} elements @param {DOMRect[]} boxes */
 async function coverUp(elements, boxes) {
   for (const element of elements.filter((each) => !greyOut(each))) {
     const { x, y, width, height } = element.getBoundingClientRect();
@@ -99,7 +100,8 @@ async function coverUp(elements, boxes) {
     layer.raise();
     uncoverings.push(layer.remove);
   }
-  await nextPaint();
+  const painted = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(true))));
+  return Boolean(await Promise.race([painted, nextTask({ delay: COVER_PAINT_MS })]));
 }
 
 /** Says whether anything needed covering, and which frames to go on with. @param {boolean} beyondViewport */
@@ -117,8 +119,7 @@ async function coverSecrets(beyondViewport) {
   const boxes = roots.flatMap(cardNumberBoxes).filter(isPictured);
   const frames = all('iframe, frame, object').filter(isDrawn).map(frameKey).filter(Boolean);
   const covered = fields.length + boxes.length > 0;
-  if (covered) await coverUp(fields, boxes);
-  return { covered, frames };
+  return { covered, frames, unpainted: covered && !(await coverUp(fields, boxes)) };
 }
 
 function uncoverSecrets() {

@@ -65,3 +65,23 @@ func TestSelectPressesTheApplyButtonOfAPanel(t *testing.T) {
 	b.has(b.act(`{"do":"select","name":"Size","text":"Large"}`), "Size: Large")
 	b.equal(b.requested(), "")
 }
+
+func TestSelectFailsIfTheListClosesWithoutTheOption(t *testing.T) {
+	b := open(t, `<div><button id=size onclick="list.hidden = false; ariaLabel = 'Close sizes'">Size 23</button></div>
+		<div id=list hidden onclick="hidden = true; size.ariaLabel = null"><p role=option>Size 2</div>`)
+	b.has(b.fails(model.NotApplied, `{"do":"select","name":"Size 23","text":"Size 2"}`), "does not show")
+}
+
+func TestSelectFailsIfAComboboxOnlyHighlightsTheOption(t *testing.T) {
+	b := open(t, `<input role=combobox aria-label=Size aria-controls=list onclick="document.all.list.hidden = false">
+		<div id=list role=listbox hidden><p role=option onmouseover="ariaSelected = true">Large</div>`)
+	b.fails(model.NotApplied, `{"do":"select","name":"Size","text":"Large"}`)
+}
+
+func TestSelectLeavesALockedListAlone(t *testing.T) {
+	b := open(t, "")
+	for _, lock := range []string{"inert", "aria-readonly=true", "style=pointer-events:none"} {
+		b.show(`<select ` + lock + `><option>S<option>L</select>`)
+		b.fails(model.NotEditable, `{"do":"select","selector":"select","text":"L","timeout_ms":0}`)
+	}
+}

@@ -175,3 +175,8 @@ func TestFillDoesNotWaitForAPickerToBecomeWritable(t *testing.T) {
 	b := open(t, `<input aria-label=Day class=flatpickr-input readonly>`)
 	b.has(b.fails(model.NotEditable, `{"do":"fill","name":"Day","text":"1","timeout_ms":300000}`), "picker")
 }
+
+func TestFillSaysThatItsFieldIsNotVisible(t *testing.T) {
+	b := open(t, `<p><input type=date style="position:absolute; opacity:0; pointer-events:none"><span>1 Jan 2020</span>`)
+	b.has(b.act(`{"do":"fill","selector":"input","text":"2021-02-02"}`), "is not visible")
+}

@@ -11,7 +11,7 @@ import { describe, elementOf, identify } from './refs.js';
 import { roleOf } from './roles.js';
 import { isInRow, rowOf } from './rows.js';
 import { quoted, shorten, tidy } from './text.js';
-import { checkedState, optionList, shownValue } from './values.js';
+import { checkedState, isReadOnly, optionList, shownValue } from './values.js';
 import { isShown } from './visible.js';
 
 /** @import {Intent} from './aim.js' */
@@ -90,6 +90,7 @@ async function aimList(ref, intent) {
     const chosen = optionsFor(list, intent.options);
     if ([...list.options].every((option) => option.selected === chosen.includes(option)))
       return { kind: 'unchanged', label };
+    requireUnlocked(list);
     return { kind: 'native', label, point: await pointOn(list, intent, isDecorationOf(list)) };
   }
   if (list instanceof HTMLInputElement && list.list) return { kind: 'suggesting', label };
@@ -100,6 +101,12 @@ async function aimList(ref, intent) {
     throw new Refusal('WRONG_ELEMENT', `${label} is not a list. Select in a combobox or a listbox.`, true);
   }
   return { kind, searchable, label };
+}
+
+/** HTML has no read-only select, so pages lock one in other ways, which would not stop the script. @param {HTMLSelectElement} select */
+function requireUnlocked(select) {
+  if (isReadOnly(select) || select.closest('[inert]') || getComputedStyle(select).pointerEvents === 'none')
+    throw new Refusal('NOT_EDITABLE', `${describe(select)} takes no input now. Do what the page needs first.`);
 }
 
 /** Turns to the widget that stands for a hidden select. @param {HTMLSelectElement} select @param {string[]} texts */

@@ -21,6 +21,7 @@ import { isShown } from './visible.js';
  * @property {HTMLSelectElement} [select] the hidden select that the list stands for
  * @property {Set<Element>} earlier what could be used before the list was opened
  * @property {boolean} wasClosed whether it is certain that none of that is an option of the list
+ * @property {string} [closedFace] what the list showed before it was opened, unless it is typed into
  * @property {Element} [popup] the dialog or the panel in which the last option was, if it has buttons of its own
  */
 
@@ -29,6 +30,17 @@ const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [popover]';
 
 /** The select step under way. @type {Choice} */
 let choice;
+
+/** What a list's control shows. @param {Element} list @param {HTMLSelectElement} [select] */
+function faceOf(list, select) {
+  return select ? widgetText(list) : `${shownValue(fieldOf(list), roleOf(list))} ${identify(list).name}`;
+}
+
+/** "Size 23" does not show "Size 2". @param {string} text @param {string} phrase */
+function hasPhrase(text, phrase) {
+  const around = text.split(phrase);
+  return around.some((after, at) => at > 0 && !/^[a-z\d]/i.test(after) && !/[a-z\d]$/i.test(around[at - 1]));
+}
 
 function usableElements() {
   return itemsIn(outline().parts, (item) => item.usable).map((item) => item.element);
@@ -48,10 +60,9 @@ export function beginChoice(list, texts, select) {
     wasClosed: !isOpen && (Boolean(select) || states.includes('false')),
   };
   const fields = select ? [...list.querySelectorAll('input')] : [fieldOf(list)];
-  return {
-    kind: isOpen ? 'open' : 'closed',
-    searchable: fields.some((field) => takesText(field) && !isReadOnly(field)),
-  };
+  const searchable = fields.some((field) => takesText(field) && !isReadOnly(field));
+  if (!isOpen && !searchable) choice.closedFace = faceOf(list, select);
+  return { kind: isOpen ? 'open' : 'closed', searchable };
 }
 
 /** What opens the list. A widget may move its field out of sight while it shows a choice. */
@@ -140,7 +151,7 @@ function aimOption(ref, intent) {
   const { name } = identify(option);
   const popup = draftingPopup(option);
   const isMarked = () => option.isConnected && (option.ariaSelected === 'true' || checkedState(option) === 'true');
-  const value = () => (select ? widgetText(list) : `${shownValue(fieldOf(list), roleOf(list))} ${identify(list).name}`);
+  const value = () => faceOf(list, select);
   const before = value();
   const held = () => [...(select?.selectedOptions ?? [])].map((each) => each.value).join('\n');
   const heldBefore = held();
@@ -148,15 +159,26 @@ function aimOption(ref, intent) {
   choiceFault = (final) => {
     if (!list.isConnected) return '';
     const closed = !option.isConnected || !option.checkVisibility({ visibilityProperty: true });
-    if (popup && !closed && isMarked() && (!final || (!confirmingButtons(popup).length && value().includes(name))))
+    if (popup && !closed && isMarked() && (!final || (!confirmingButtons(popup).length && hasPhrase(value(), name))))
       return '';
     if (popup && !closed && isMarked() && (value() === before || confirmingButtons(popup).length))
       return stillToConfirm(popup, name);
     if (select && held() === heldBefore) return `${describe(select)} has not taken ${quoted(name)}`;
     // Some lists show their choice beside the field.
     const around = nearest(list, (each) => tidy(textIn(each)) !== '' && each !== list) ?? list;
-    const shows = closed && tidy(`${value()} ${popup ? '' : textIn(around)}`).includes(name);
-    const taken = (isMarked() && !popup) || value() !== before || shows;
+    const shows = closed && hasPhrase(tidy(`${value()} ${popup ? '' : textIn(around)}`), name);
+    // A name that changes as the list opens changes back as it closes.
+    const changed = value() !== before && value() !== choice.closedFace;
+    // A combobox marks the option under the pointer too.
+    const isHighlight =
+      [list, fieldOf(list)].some((each) => roleOf(each) === 'combobox') && !hasPhrase(choice.closedFace ?? '', name);
+    const markHolds =
+      !isHighlight ||
+      checkedState(option) === 'true' ||
+      option.closest('[aria-multiselectable=true]') ||
+      (!isWithin(option, around) && hasPhrase(tidy(textIn(around)), name));
+    const taken =
+      (isMarked() && !popup && markHolds) || changed || shows || (Boolean(select) && hasPhrase(value(), name));
     return taken ? '' : `${describe(list)} does not show ${quoted(name)} as chosen`;
   };
   expectEffect(list, () => choiceFault(false));

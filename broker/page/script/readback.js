@@ -65,11 +65,25 @@ export function holding(field) {
   return `${describe(field)} holds ${isSecret(field) ? `${held.length} characters` : quoted(shorten(held, 200))}`;
 }
 
+/** Such a field often backs a widget that does not listen to it. A slider's is its usual handle. @param {Element} field */
+function isUnseen(field) {
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || field.type === 'range')
+    return false;
+  const { opacity, pointerEvents } = getComputedStyle(field);
+  return field.offsetHeight === 1 || (opacity === '0' && pointerEvents === 'none');
+}
+
 /** @param {Element} field @param {string} wanted */
 export function expectText(field, wanted) {
   return expectEffect(field, (current) => {
     const held = textIn(current);
-    if (held === wanted || (isEditor(current) && evenlySpaced(held) === evenlySpaced(wanted))) return '';
+    if (held === wanted || (isEditor(current) && evenlySpaced(held) === evenlySpaced(wanted)))
+      return isUnseen(current)
+        ? {
+            state: 'done',
+            note: `${describe(current)} holds the text but is not visible; check that the page shows it`,
+          }
+        : '';
     const formatted = !current.matches('[type=password]') && isReformatted(held, wanted);
     return { state: formatted ? 'done' : 'failed', note: holding(current) };
   });

@@ -93,7 +93,15 @@ func (p *Page) setUp(a *attachment, ready *browser.Reply) {
 			a.topID, a.loaderID, p.url = top.Get("id").Str, top.Get("loaderId").Str, addressOf(top)
 		}
 	})
+	if err == nil {
+		// Sent with the rest to a pop-up that is on its way to another site, it crashes the opener's process.
+		p.emulateFocus("")
+	}
 	ready.Settle(nil, err)
+}
+
+func (p *Page) emulateFocus(session string) {
+	p.post(session, "Emulation.setFocusEmulationEnabled", object{"enabled": true})
 }
 
 // setUpSession readies the tab or a cross-site frame. The session may be one that an earlier broker
@@ -108,7 +116,6 @@ func (p *Page) setUpSession(session string) []browser.Pending {
 		p.post(session, "Page.addScriptToEvaluateOnNewDocument", object{"source": worldScript(), "worldName": worldName(), "runImmediately": true}),
 		p.post(session, "Network.enable", object{"maxTotalBufferSize": 20 << 20, "maxResourceBufferSize": 5 << 20, "maxPostDataSize": 1024}),
 		p.post(session, "Log.enable", nil),
-		p.post(session, "Emulation.setFocusEmulationEnabled", object{"enabled": true}),
 		p.post(session, fileChoosers.off.Method, fileChoosers.off.Params),
 		p.post(session, "Target.setAutoAttach", object{"autoAttach": false, "waitForDebuggerOnStart": false, "flatten": true}),
 		p.post(session, "Target.setAutoAttach", object{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}),
@@ -121,6 +128,7 @@ func (p *Page) onAttached(parent string, params gjson.Result) {
 	if isFrame {
 		p.update(func(a *attachment) { a.sessions[target.Get("targetId").Str] = session })
 		p.setUpSession(session)
+		p.emulateFocus(session)
 		if inspectState(p, func(a *attachment) bool { return a.held[fileChoosers] != nil }) {
 			p.post(session, fileChoosers.on.Method, fileChoosers.on.Params)
 		}

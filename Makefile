@@ -1,7 +1,7 @@
 # Linux commands. On Windows, use build.ps1.
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tabwarden
-GOLANGCI := $(CACHE)/golangci-lint-v2.15.0/golangci-lint
+GOLANGCI := $(CACHE)/golangci-lint-v2.16.0/golangci-lint
 NODE_MODULES := $(patsubst %/package-lock.json,%/node_modules,$(filter-out app/bench/%,$(shell git ls-files '*package-lock.json')))
 WINDOWS := GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
 
@@ -27,7 +27,7 @@ lint: packages $(NODE_MODULES) $(GOLANGCI) ## Run the linters and compile for Wi
 test-windows: packages $(NODE_MODULES) ## Build the MSI and test it under Wine (needs micromamba)
 	.ci/test-windows
 
-bench: ## Race the peers (may need micromamba, for Node.js 24)
+bench: ## Race the peers
 	app/bench/run $(ARGS)
 
 docs: ## Regenerate the tool reference
@@ -46,4 +46,4 @@ packages:
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules
 
 $(GOLANGCI):
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0

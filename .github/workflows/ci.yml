@@ -14,11 +14,14 @@ jobs:
     runs-on: ubuntu-latest
     # The tests install Debian's packages; on Ubuntu, Chromium is a snap.
     container:
-      image: golang:1.26-bookworm
+      image: golang:1.27-bookworm
       options: --init --shm-size=1g
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: make test
 

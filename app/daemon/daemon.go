@@ -13,9 +13,9 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"uuid"
 
 	"github.com/gofrs/flock"
-	"github.com/google/uuid"
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"tabwarden/app/doctor"
@@ -130,7 +130,7 @@ func (d *Daemon) serve() error {
 	}
 	address := listener.Addr().String()
 	runtime := home.Runtime{
-		SchemaVersion: 1, InstanceRef: uuid.NewString(), ProcessID: os.Getpid(), StartedAt: time.Now().UTC(),
+		SchemaVersion: 1, InstanceRef: uuid.New().String(), ProcessID: os.Getpid(), StartedAt: time.Now().UTC(),
 		Address: address, MCPURL: "http://" + address + model.RouteMCP, RelayURL: "ws://" + address + model.RouteExtension,
 		DatabasePath: d.home.Database(), Token: rand.Text(),
 	}

@@ -1,5 +1,5 @@
 # From the top of the repository: docker build -f app/tabwarden-relay/Dockerfile -t tabwarden-relay .
-FROM golang:1.26 AS build
+FROM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 COPY assets assets

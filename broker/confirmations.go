@@ -162,7 +162,7 @@ func (b *Broker) confirmationFor(answer control.Answer) (*confirmation, error) {
 // ApproveRemoteApp asks the person whether an app that signs in at the relay may connect.
 func (b *Broker) ApproveRemoteApp(ctx context.Context, app, code string) bool {
 	_, err := b.ask(ctx, nil, question{
-		Confirmation: control.Confirmation{Kind: control.AskRemoteApp, Client: app, Detail: code}, why: "connecting " + app,
+		Kind: control.AskRemoteApp, Client: app, Detail: code, why: "connecting " + app,
 	})
 	return err == nil
 }

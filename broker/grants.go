@@ -96,10 +96,8 @@ func (b *Broker) grantQuestion(s *session, p *profile, needs model.Permission) *
 		model.MayUse: "using ", model.MayScript: "running scripts in ", model.MayReadData: "cookies, storage, history and bookmarks of ",
 	}[needs]
 	return &question{
-		Confirmation: control.Confirmation{
-			Kind: control.AskGrant, Client: s.Client, Profile: p.Name, Group: p.Group,
-			Scripts: needs == model.MayScript, Data: needs == model.MayReadData,
-		},
+		Kind: control.AskGrant, Client: s.Client, Profile: p.Name, Group: p.Group,
+		Scripts: needs == model.MayScript, Data: needs == model.MayReadData,
 		why:   what + p.Name,
 		topic: fmt.Sprintln("grant", s.Ref, p.Ref, needs),
 		moot:  func() bool { return b.granted(s, p, needs) },

@@ -34,10 +34,8 @@ func (t *Ticket) handOver(reason string) error {
 // neither cancelling one nor a restart lets an agent back in early. Locked.
 func (b *Broker) handOver(t *tab, reason string) (*confirmation, <-chan error, error) {
 	c, err := b.pose(question{
-		Confirmation: control.Confirmation{
-			Kind: control.AskHandover, Client: t.workspace.owner.Client, Profile: t.profile.Name,
-			Tab: t.Ref, Site: policy.Host(t.url), Reason: reason,
-		},
+		Kind: control.AskHandover, Client: t.workspace.owner.Client, Profile: t.profile.Name,
+		Tab: t.Ref, Site: policy.Host(t.url), Reason: reason,
 		why:  "a login or verification in tab " + t.Ref,
 		moot: func() bool { return t.gone },
 	})

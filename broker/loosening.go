@@ -31,8 +31,8 @@ func (b *Broker) ApproveChange(ctx context.Context, change string) error {
 		return model.Fail(model.NoAnswer, "This needs the person's yes (%s), and the Tabwarden app is not running to ask them. Start the app and try again.", change)
 	}
 	_, err := b.ask(ctx, nil, question{
-		Confirmation: control.Confirmation{Kind: control.AskChange, Client: model.ShellClient, Detail: change},
-		why:          change, topic: "change " + change,
+		Kind: control.AskChange, Client: model.ShellClient, Detail: change,
+		why: change, topic: "change " + change,
 	})
 	return err
 }

@@ -107,10 +107,10 @@ func TestWhatNeedsTheExtensionSaysSo(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, browsertest.Direct)
 	s.open(site("a.test", "/"))
-	for _, action := range strings.Fields("pin mute move group ungroup zoom discard") {
+	for action := range strings.FieldsSeq("pin mute move group ungroup zoom discard") {
 		run(s, extra.Arrange, `'action':%q,'tabs':['t1'],'title':'x','zoom':2`, action).fails(model.Unsupported)
 	}
-	for _, action := range strings.Fields("history bookmarks downloads") {
+	for action := range strings.FieldsSeq("history bookmarks downloads") {
 		run(s, extra.Data, `'action':%q`, action).fails(model.Unsupported)
 	}
 }
@@ -118,11 +118,11 @@ func TestWhatNeedsTheExtensionSaysSo(t *testing.T) {
 func TestThePersonsTabsAndWindowsAreLeftAlone(t *testing.T) {
 	onBothDrivers(t, func(s *session) {
 		s.open(site("a.test", "/beside-the-person"))
-		for _, action := range strings.Fields("place_window focus_window close_window tile") {
+		for action := range strings.FieldsSeq("place_window focus_window close_window tile") {
 			run(s, extra.Arrange, `'action':%q,'tabs':['t1'],'width':600`, action).fails(model.NotYours)
 		}
 		s.own = nil
-		for _, action := range strings.Fields("duplicate reload discard pin mute move group ungroup zoom") {
+		for action := range strings.FieldsSeq("duplicate reload discard pin mute move group ungroup zoom") {
 			run(s, extra.Arrange, `'action':%q,'tabs':['t1'],'title':'x','zoom':2`, action).fails(model.NotYours)
 		}
 	})

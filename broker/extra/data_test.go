@@ -30,7 +30,7 @@ func TestCookies(t *testing.T) {
 		run(s, extra.Data, `'action':'cookies','tab':'t1','domain':'Jar.test'`).says("3 cookies", "below")
 		run(s, extra.Data, `'action':'cookies','tab':'t1','domain':'*'`).says("neighbour").omits("closed")
 		run(s, extra.Data, `'action':'cookies','tab':'t1','domain':'test'`).says("neighbour").omits("closed")
-		for _, action := range strings.Fields("cookies set_cookie delete_cookies") {
+		for action := range strings.FieldsSeq("cookies set_cookie delete_cookies") {
 			run(s, extra.Data, `'action':%q,'tab':'t1','domain':'.blocked.test','name':'closed','value':''`, action).fails(model.SiteBlocked)
 			run(s, extra.Data, `'action':%q,'tab':'t1','domain':'a.test@blocked.test','name':'x','value':''`, action).fails(model.InvalidArgument)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"tabwarden/broker/browser"
@@ -201,8 +202,8 @@ func (c *Chromium) onClose(cleanup func()) { c.cleanups = append(c.cleanups, cle
 // Close ends the browser and removes its files.
 func (c *Chromium) Close() {
 	c.disconnect()
-	for i := len(c.cleanups) - 1; i >= 0; i-- {
-		c.cleanups[i]()
+	for _, cleanup := range slices.Backward(c.cleanups) {
+		cleanup()
 	}
 	c.cleanups = nil
 }

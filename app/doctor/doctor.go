@@ -49,9 +49,9 @@ func result(hop, detail string, err error) control.Check {
 	}
 	problem := model.AsProblem(err)
 	check := control.Check{Hop: hop, Code: problem.Code, Detail: problem.Message, Fix: restart}
-	if end := strings.LastIndex(problem.Message, ". "); end >= 0 {
-		check.Detail = problem.Message[:end+1]
-		if fix := problem.Message[end+2:]; !strings.Contains(fix, "tabwarden doctor") {
+	if cause, fix, found := strings.CutLast(problem.Message, ". "); found {
+		check.Detail = cause + "."
+		if !strings.Contains(fix, "tabwarden doctor") {
 			check.Fix = fix
 		}
 	}

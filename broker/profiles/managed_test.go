@@ -135,7 +135,7 @@ func TestThePersonsFlagsWin(t *testing.T) {
 	}
 }
 
-func TestDownloadsGoBackToNormalWithWindows(t *testing.T) {
+func TestPreferencesGoBackToNormalWithWindows(t *testing.T) {
 	profile := t.TempDir()
 	path := filepath.Join(profile, "Preferences")
 	must(t, os.WriteFile(path, []byte(`{"stamp":13400000000000000001}`), 0o600))
@@ -143,7 +143,8 @@ func TestDownloadsGoBackToNormalWithWindows(t *testing.T) {
 		must(t, setPreferences(profile, "inside", headless))
 		saved, err := os.ReadFile(path)
 		must(t, err)
-		if strings.Contains(string(saved), "inside") != headless || !strings.Contains(string(saved), "13400000000000000001") {
+		if strings.Contains(string(saved), "inside") != headless || strings.Contains(string(saved), leakCheck) != headless ||
+			!strings.Contains(string(saved), "13400000000000000001") {
 			t.Errorf("headless %v: %s", headless, saved)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"tabwarden/extension"
 )
 
+const leakCheck = "password_manager_leak_detection"
+
 // forgetOpenTabs leaves --restore-last-session nothing to restore but session cookies. Agents' tabs
 // would otherwise come back at every start, with no owner.
 func forgetOpenTabs(profile string) error {
@@ -26,8 +28,8 @@ func forgetOpenTabs(profile string) error {
 	return nil
 }
 
-// setPreferences makes a headless browser download into dir without asking, and undoes that for one
-// with windows, which downloads where its user expects.
+// setPreferences makes a headless browser download into dir without asking, and spares it the costly
+// check of passwords for leaks, whose warning nobody would see. It undoes both for one with windows.
 func setPreferences(profile, dir string, headless bool) error {
 	path := filepath.Join(profile, "Preferences")
 	preferences, found := readPreferences(path)
@@ -39,9 +41,11 @@ func setPreferences(profile, dir string, headless bool) error {
 	if headless {
 		const allow = 1
 		download["default_directory"], download["prompt_for_download"], permissions["automatic_downloads"] = dir, false, allow
+		section(preferences, "profile")[leakCheck] = false
 	} else {
 		delete(download, "default_directory")
 		delete(permissions, "automatic_downloads")
+		delete(section(preferences, "profile"), leakCheck)
 	}
 	data, err := json.Marshal(preferences)
 	if err != nil {

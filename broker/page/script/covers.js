@@ -12,6 +12,7 @@ const COVER_COLOUR = 'rgb(128, 128, 128)';
 /** If the broker dies meanwhile, the person gets their fields back after this long. */
 const COVERED_MS = 60_000;
 const COVER_PAINT_MS = 1000;
+const LONG_NUMBER = /(?:\d[ -]?){15}/;
 /** As in cards.go. */
 const DIGIT_RUN = /\b(\d{15,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{5})\b/g;
 const CARD_NUMBER = /^((4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13})$/;
@@ -52,11 +53,13 @@ function rootsFrom(root, found = []) {
 
 /** @param {Document | ShadowRoot} root */
 function cardNumberBoxes(root) {
+  // One look at all the text is far cheaper than one at each node.
+  if (!LONG_NUMBER.test((root instanceof Document ? root.documentElement : root)?.textContent ?? '')) return [];
   const boxes = [];
   const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = texts.nextNode(); node; node = texts.nextNode()) {
     const text = node.nodeValue ?? '';
-    if (text.length < 15 || !/\d{4}/.test(text)) continue;
+    if (!LONG_NUMBER.test(text)) continue;
     for (const { index, 0: run } of cardNumbersIn(text)) {
       const range = document.createRange();
       range.setStart(node, index);

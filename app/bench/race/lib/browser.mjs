@@ -47,6 +47,11 @@ function speedFlags(headed) {
 
 export async function launchBrowser({ extension, headed }) {
   const profile = tempDir();
+  if (!headed) {
+    // As in broker/profiles/preferences.go.
+    fs.mkdirSync(path.join(profile, 'Default'));
+    fs.writeFileSync(path.join(profile, 'Default/Preferences'), '{"profile":{"password_manager_leak_detection":false}}');
+  }
   const child = spawn(
     findChromium(),
     [

@@ -161,6 +161,9 @@ func (t *Ticket) dispatch(args contract.CommandArgs, method rawcdp.Method) (resu
 	}
 	ctx, cancel := context.WithTimeout(b.ctx, commandTimeout)
 	defer cancel()
+	if args.Method == "Page.captureScreenshot" {
+		defer h.page().PaintOften()()
+	}
 	result, err = h.cdp().Start(browser.Command{Session: args.SessionID, Method: args.Method, Params: params, Op: t.operation()}).Wait(ctx)
 	return result, before, err
 }

@@ -107,6 +107,7 @@ func (r *run) deliver(ctx context.Context, a aim, at *point, send func() error) 
 	case missed:
 		return v, refuse(model.NotStable, "The input was held back, because %s. Try again.", MaskCards(v.Note))
 	case unseen:
+		r.p.repaint()
 		return v, refuse(model.NotApplied, "The input did not reach %s. Try again, or show the tab with browser_tabs.", a.Label)
 	}
 	return v, nil

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -33,11 +34,39 @@ const (
 	linger = 3 * time.Second
 	// paintLinger is shorter, since drawing a hidden tab costs more than all else that an action does.
 	paintLinger = 600 * time.Millisecond
-	forever     = 24 * time.Hour
+	// repaintEvery is longer than an ordinary picture takes.
+	repaintEvery = 250 * time.Millisecond
+	forever      = 24 * time.Hour
 )
 
 // keepPainting has the tab painted for a moment, even while it is hidden.
 func (p *Page) keepPainting() { p.hold(painting, paintLinger) }
+
+// repaint starts the painting anew. A hidden tab's painting can stall after a resize or a navigation,
+// which holds up pictures for good, and input to another site's frame for a second.
+func (p *Page) repaint() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.attachment.held[painting] != nil {
+		p.switchMode(painting, painting.off)
+		go p.insist(p.attachment, painting, p.switchMode(painting, painting.on))
+	}
+}
+
+// PaintOften keeps the painting from stalling until stop is called, for a caller that awaits a picture.
+func (p *Page) PaintOften() (stop func()) {
+	waiting, stop := context.WithCancel(p.life)
+	go func() {
+		for ticks := time.Tick(repaintEvery); ; p.repaint() {
+			select {
+			case <-ticks:
+			case <-waiting.Done():
+				return
+			}
+		}
+	}()
+	return stop
+}
 
 // hold turns a mode on, and off again once nobody has asked for it for that long and no call is under way.
 func (p *Page) hold(m *mode, duration time.Duration) {

@@ -206,6 +206,7 @@ func (p *Page) imageOf(ctx context.Context, capture browser.Pending) (string, er
 	// A long page may take longer than the tab goes on painting unasked.
 	p.hold(painting, replyTimeout)
 	defer p.keepPainting()
+	defer p.PaintOften()()
 	raw, err := p.awaitCapture(ctx, capture)
 	if err != nil && strings.Contains(err.Error(), "Unable to capture") {
 		// Chrome says this of a picture that a navigation overtook.

@@ -1,11 +1,9 @@
 // agent-browser's MCP mode, attached over CDP. It runs the native binary directly,
 // as a global install does, without the Node wrapper.
-import fs from 'node:fs';
 import { findLine, fromRoot } from '../lib/util.mjs';
 
 export default function agentBrowser({ session, browser, env }, extraArgs = []) {
-  const binary = fromRoot(`node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
-  fs.chmodSync(binary, 0o755); // its install script, which .npmrc turns off, would do this
+  const binary = fromRoot(`node_modules/@agent-browser/cli-linux-${process.arch}-gnu/bin/agent-browser`);
   const call = async (name, args) => (await session.call(`agent_browser_${name}`, args)).text;
 
   return {

@@ -14,7 +14,7 @@ export default function devtools({ session, browser }, extraArgs = []) {
       session.start(
         process.execPath,
         [
-          fromRoot('node_modules/chrome-devtools-mcp/build/src/bin/chrome-devtools-mcp.js'),
+          fromRoot('node_modules/.bin/chrome-devtools-mcp'),
           '--browser-url',
           browser.url,
           '--no-usage-statistics',

@@ -13,7 +13,8 @@ let lastFrameKey = 0;
 
 /** The number by which Go knows the frame in this element, or 0 if it holds none. @param {Element} element */
 export function frameKey(element) {
-  if (!/^(iframe|frame|object)$/.test(element.localName)) return 0;
+  const tag = element.localName;
+  if (tag !== 'iframe' && tag !== 'frame' && tag !== 'object') return 0;
   const { contentWindow } = /** @type {HTMLIFrameElement} */ (element);
   if (!contentWindow) return 0;
   const known = frameKeys.get(contentWindow);

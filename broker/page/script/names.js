@@ -8,6 +8,8 @@ import { shownValue } from './values.js';
 const NAMED_BY_CONTENT = new Set(
   'button link checkbox radio switch option tab treeitem menuitem menuitemcheckbox menuitemradio heading'.split(' '),
 );
+/** The commonest elements that HTML gives no name. */
+const PLAIN_TAGS = new Set('a span div code em strong b i p'.split(' '));
 /** @type {Record<string, string>} */
 const CAPTION_TAGS = { fieldset: 'legend', table: 'caption', svg: 'title' };
 /** @type {Record<string, string>} */
@@ -53,6 +55,7 @@ export function labelledBy(element) {
 
 /** The name from ARIA or from HTML's own means. @param {Element} element @param {Set<Element>} seen @returns {string} */
 function givenName(element, seen, followReferences = true) {
+  if (!element.hasAttributes()) return tidy(nativeName(element, seen));
   const referenced = (followReferences ? labelledBy(element) : []).map((each) =>
     each === element ? givenName(each, seen, false) || contentText(each, seen) : referencedText(each, seen),
   );
@@ -63,6 +66,7 @@ function givenName(element, seen, followReferences = true) {
 
 /** @param {Element} element @param {Set<Element>} seen @returns {string} */
 function nativeName(element, seen) {
+  if (PLAIN_TAGS.has(element.localName) && element.namespaceURI?.endsWith('xhtml')) return '';
   const labels = 'labels' in element || element.localName.includes('-') ? labelsOf(element) : [];
   if (labels.length) return labels.map((label) => referencedText(label, seen)).join(' ');
   if (element instanceof HTMLInputElement) {

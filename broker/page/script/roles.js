@@ -83,8 +83,8 @@ function nativeRole(element) {
   const tag = element.localName;
   if (tag === 'a' || tag === 'area')
     return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : '';
-  if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? (element.list ? 'combobox' : 'textbox');
-  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
+  if (tag === 'input' && element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? (element.list ? 'combobox' : 'textbox');
+  if (tag === 'select' && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
   return isEditor(element) ? 'textbox' : (TAG_ROLES.get(tag) ?? '');
 }
 
@@ -106,7 +106,8 @@ export function isDisabled(element) {
 
 /** Whether the element scrolls its own content. @param {Element} element @param {CSSStyleDeclaration} style */
 export function isScroller(element, style) {
-  if (style.overflowY !== 'auto' && style.overflowY !== 'scroll') return false;
+  const { overflowY } = style;
+  if (overflowY !== 'auto' && overflowY !== 'scroll') return false;
   if (element === document.documentElement || element === document.scrollingElement) return false;
   return element.scrollHeight > element.clientHeight + 4 || element.scrollWidth > element.clientWidth + 4;
 }

@@ -5,7 +5,8 @@ export const FRAME_MARK = '\u0002';
 
 /** Makes page text one line, free of our marks and of characters that show nothing. @param {string} text */
 export function tidy(text) {
-  if (/^[!-~]+( [!-~]+)*$/.test(text)) return text;
+  if (!text || /^[!-~]+( [!-~]+)*$/.test(text)) return text;
+  if (!/[^\t-\r -~]/.test(text)) return text.replace(/\s{2,}|[\t-\r]/g, ' ').trim();
   return text
     .replace(/[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\p{Co}]/gu, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')

@@ -10,6 +10,7 @@ export const FAINT = 2;
 export const SHOWN = 3;
 
 const UNDRAWN_TAGS = new Set(['head', 'script', 'style', 'noscript', 'template', 'title', 'desc', 'defs', 'symbol']);
+const PHRASE_TAGS = new Set(['span', 'a', 'code', 'em', 'strong', 'b', 'i']);
 const FAR_OFF_PX = -500;
 /** Wide pages are common, so the right needs more room than the left. */
 const FAR_RIGHT_PX = 2000;
@@ -76,7 +77,11 @@ function isTuckedAway(element, style) {
   const { position } = style;
   const floats = position === 'absolute' || position === 'fixed';
   if (!floats && !element.hasAttribute('style') && !element.hasAttribute('class')) return false;
-  if (/^(inset\((50|100)%\)|circle\(0(px|%)?\))$/.test(style.clipPath)) return true;
+  const { clipPath } = style;
+  if (clipPath !== 'none' && /^(inset\((50|100)%\)|circle\(0(px|%)?\))$/.test(clipPath)) return true;
+  // Only a margin can move such words, and measuring them is dear.
+  const flows = position === 'static' && PHRASE_TAGS.has(element.localName) && style.display === 'inline';
+  if (flows && style.marginLeft === '0px') return false;
   const box = element.getBoundingClientRect();
   if (box.width === 0 && box.height === 0 && element.clientWidth > 0) return !element.getAnimations().length;
   if (box.left > FAR_RIGHT_PX && isStrandedRight(element, style, box)) return true;
@@ -124,7 +129,7 @@ export function isLegible(element, style) {
   if (Number.parseFloat(style.fontSize) < 2 || style.contentVisibility === 'hidden') return false;
   if (!element.hasAttribute('style') && !element.hasAttribute('class')) return true;
   // Gradient headings and the text layers of PDF viewers have no colour of their own either.
-  const colourless = /^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== 'text' && style.cursor !== 'text';
+  const colourless = style.color.endsWith(', 0)') && style.color.startsWith('rgba') && style.backgroundClip !== 'text' && style.cursor !== 'text';
   const indent = Number.parseFloat(style.textIndent);
   return !colourless && indent > FAR_OFF_PX && indent < FAR_RIGHT_PX;
 }

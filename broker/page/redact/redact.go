@@ -26,20 +26,24 @@ const (
 		`token|[cx]srf|signature|api.?key|jwt|sess(?:ion)?.?id|card.?(?:number|num|no)|\b(?:pass|pwd?|pin|t?otp|cv[vc]2?|sid|session|auth))`
 )
 
-// named has patterns whose first group is followed by a secret, up to their second group.
-var named = sync.OnceValue(func() (patterns []*regexp.Regexp) {
-	for _, pattern := range []string{
-		`(` + secretName + `"?\s*:\s*")(?:[^"\\]|\\.)+()`,
-		`(name="[^"]*` + secretName + `"\s+)[^\s=]+(\s+--)`,
-		`(\b(?:cookie|authorization): )[^"\s][^\n]*()`,
-		`(` + secretName + `=)[^&#;\s"']+()`,
-		`([?&#](?:code|state|key|sig|ticket|code_verifier|assertion|SAMLResponse)=)[^&#;\s"']{8,}()`,
-		`(\b(?:bearer|basic) )[\w.~+/=-]{16,}()`,
-		`(://[^/\s:@]*:)[^/\s@]+(@)`,
-	} {
-		patterns = append(patterns, regexp.MustCompile(`(?i)`+pattern))
+// rule has a pattern whose first group is followed by a secret, up to its second group. Text without
+// its sign cannot match, and is spared the slow search.
+type rule struct {
+	sign    string
+	pattern *regexp.Regexp
+}
+
+var named = sync.OnceValue(func() []rule {
+	pattern := func(source string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + source) }
+	return []rule{
+		{`"`, pattern(`(` + secretName + `"?\s*:\s*")(?:[^"\\]|\\.)+()`)},
+		{`--`, pattern(`(name="[^"]*` + secretName + `"\s+)[^\s=]+(\s+--)`)},
+		{`: `, pattern(`(\b(?:cookie|authorization): )[^"\s][^\n]*()`)},
+		{`=`, pattern(`(` + secretName + `=)[^&#;\s"']+()`)},
+		{`=`, pattern(`([?&#](?:code|state|key|sig|ticket|code_verifier|assertion|SAMLResponse)=)[^&#;\s"']{8,}()`)},
+		{` `, pattern(`(\b(?:bearer|basic) )[\w.~+/=-]{16,}()`)},
+		{`@`, pattern(`(://[^/\s:@]*:)[^/\s@]+(@)`)},
 	}
-	return patterns
 })
 
 var (
@@ -49,8 +53,10 @@ var (
 
 // Named masks what goes under a secret's name in a URL, a form, JSON or a header line.
 func Named(text string) string {
-	for _, pattern := range named() {
-		text = pattern.ReplaceAllString(text, "${1}"+Mark+"${2}")
+	for _, each := range named() {
+		if strings.Contains(text, each.sign) {
+			text = each.pattern.ReplaceAllString(text, "${1}"+Mark+"${2}")
+		}
 	}
 	return text
 }

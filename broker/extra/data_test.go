@@ -93,7 +93,7 @@ func TestFetchUsesThePagesCookiesAndObeysTheRules(t *testing.T) {
 func TestHistoryAndBookmarksLeaveOutClosedSites(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, browsertest.Extension)
-	for _, url := range []string{site("a.test", "/diary-closed"), site("blocked.test", "/diary")} {
+	for _, url := range []string{site("a.test", "/diary-closed?password=hunter22"), site("blocked.test", "/diary")} {
 		_, err := s.Browser().Chrome(s.ctx(), "history.addUrl", map[string]any{"url": url})
 		s.must(err)
 	}
@@ -101,7 +101,7 @@ func TestHistoryAndBookmarksLeaveOutClosedSites(t *testing.T) {
 	const history = `'action':'history','find':'diary'`
 	browsertest.Eventually(t, "the visits are in", func() bool { return strings.HasPrefix(run(s, extra.Data, history).says().text, "2 pages") })
 	day := func(offset int) string { return time.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
-	run(s, extra.Data, history+`,'since':%q,'until':%q`, day(-1), day(0)).says("diary-open", "diary-closed").omits("blocked")
+	run(s, extra.Data, history+`,'since':%q,'until':%q`, day(-1), day(0)).says("diary-open", "diary-closed?password=[redacted]").omits("blocked", "hunter22")
 	run(s, extra.Data, history+`,'until':%q`, day(-2)).says("0 pages")
 	run(s, extra.Data, history+`,'skip_open':true`).says("1 page", "diary-closed")
 	run(s, extra.Data, history+`,'since':'yesterday'`).fails(model.InvalidArgument)

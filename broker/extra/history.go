@@ -8,6 +8,7 @@ import (
 
 	"tabwarden/broker/model"
 	"tabwarden/broker/page"
+	"tabwarden/broker/page/redact"
 )
 
 // maxRowsAsked is how many rows the browser is asked for, before the rules and the limit apply.
@@ -48,7 +49,9 @@ func listHistory(c *call, args dataArgs) (string, error) {
 	var lines []string
 	for _, visit := range visits {
 		if !skipped[visit.URL] && c.MayRead(visit.URL) {
-			lines = append(lines, fmt.Sprintf("%s %s %s", minute(time.UnixMilli(int64(visit.LastVisitTime))), visit.URL, exact(visit.Title)))
+			// A form may have put a password into the address, which is also the title of a page that has none.
+			address, title := redact.Named(visit.URL), redact.Named(visit.Title)
+			lines = append(lines, fmt.Sprintf("%s %s %s", minute(time.UnixMilli(int64(visit.LastVisitTime))), address, exact(title)))
 		}
 	}
 	return limited("page", lines, args), nil

@@ -85,3 +85,11 @@ func TestSelectLeavesALockedListAlone(t *testing.T) {
 		b.fails(model.NotEditable, `{"do":"select","selector":"select","text":"L","timeout_ms":0}`)
 	}
 }
+
+func TestSelectTakesOnlyWhatAFieldSuggests(t *testing.T) {
+	b := open(t, `<input id=city aria-label=City list=cities><datalist id=cities><option>Lima<option>Lisbon</datalist>`)
+	b.has(b.fails(model.OptionNotFound, `{"do":"select","name":"City","text":"Oslo","timeout_ms":0}`), "Lima, Lisbon")
+	b.is("city.value", `""`)
+	b.act(`{"do":"select","name":"City","text":"Lisbon"}`)
+	b.is("city.value", `"Lisbon"`)
+}

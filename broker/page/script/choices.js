@@ -60,6 +60,18 @@ function requireRoom(select, texts) {
   }
 }
 
+/** Such a field takes any text, which would pass for a choice. @param {HTMLDataListElement} list @param {string[]} texts @param {string} label */
+function requireSuggested(list, texts, label) {
+  const values = [...list.options].map(({ value }) => value);
+  const missing = texts.find((text) => !values.includes(text));
+  if (missing === undefined) return;
+  const listed = quoted(shorten(tidy(values.join(', ')), 300));
+  throw new Refusal(
+    'OPTION_NOT_FOUND',
+    `${label} does not suggest ${quoted(missing)}. Choose from ${listed}, or use a fill step.`,
+  );
+}
+
 /** @param {HTMLSelectElement} select @param {string[]} texts */
 function optionsFor(select, texts) {
   requireRoom(select, texts);
@@ -93,7 +105,10 @@ async function aimList(ref, intent) {
     requireUnlocked(list);
     return { kind: 'native', label, point: await pointOn(list, intent, isDecorationOf(list)) };
   }
-  if (list instanceof HTMLInputElement && list.list) return { kind: 'suggesting', label };
+  if (list instanceof HTMLInputElement && list.list) {
+    requireSuggested(list.list, intent.options, label);
+    return { kind: 'suggesting', label };
+  }
   const hidden = selectBehind(element);
   if (hidden) return aimWidget(hidden, intent.options);
   const { kind, searchable } = beginChoice(element, intent.options);

@@ -5,7 +5,6 @@ package tray
 import (
 	"context"
 	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/getlantern/systray"
@@ -13,6 +12,7 @@ import (
 	"tabwarden/broker/client"
 	"tabwarden/broker/control"
 	"tabwarden/broker/home"
+	"tabwarden/broker/process"
 	"tabwarden/tray/desktop"
 	"tabwarden/tray/window"
 	"tabwarden/tray/words"
@@ -44,7 +44,7 @@ func Run(ctx context.Context, options Options) error {
 	t := &tray{ctx: ctx, quit: quit, home: options.Home, broker: broker.WithToken(options.PersonToken)}
 	t.icon = &icon{entries: t.entries, appeared: make(chan struct{})}
 	t.presenter = &presenter{tray: t, token: options.PersonToken, box: box{asked: map[string]bool{}}}
-	t.tidy = time.AfterFunc(tidyDelay, debug.FreeOSMemory)
+	t.tidy = time.AfterFunc(tidyDelay, process.Rest)
 	if options.OpenWindow {
 		t.showRequests = -1
 	}

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"tabwarden/app/apptest"
 	"tabwarden/broker/client"
 	"tabwarden/broker/control"
@@ -29,7 +27,6 @@ func withProfiles(d *desk, count int) *client.Client {
 // after an agent has worked. Each turn is 20 seconds of doing nothing.
 func BenchmarkIdleTray(b *testing.B) {
 	d := newDesk(b)
-	uncache(b, filepath.Join(installFolder, "tabwarden-tray"))
 	d.startTray("--background")
 	agent := d.Agent(b, "codex")
 	waiting := agent.Pending("browser_open", model.OpenArgs{URL: apptest.Page(b, "<button>Go</button>"), Profile: d.startOwnBrowser()})
@@ -53,15 +50,6 @@ func BenchmarkIdleTray(b *testing.B) {
 		must(b, err)
 		b.ReportMetric(kilobytes/1024, unit)
 	}
-}
-
-// uncache has a program start from disk, as at login. One that was just linked is mapped nearly whole.
-func uncache(b *testing.B, path string) {
-	program, err := os.Open(path)
-	must(b, err)
-	defer program.Close()
-	must(b, program.Sync())
-	must(b, unix.Fadvise(int(program.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
 
 func processorTime(b *testing.B, process string) (total time.Duration) {

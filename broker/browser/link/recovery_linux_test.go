@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -202,5 +203,19 @@ func (f fixture) reloadInDeveloperMode() {
 		script(`chrome.developerPrivate.reload("` + extension.ID + `")`),
 	} {
 		f.must(browser.Send(ctx, outside.Tab(info.ID), command, nil))
+	}
+}
+
+func TestAnIdleWorkerStaysConnected(t *testing.T) {
+	t.Parallel()
+	f := launch(t, browsertest.Options{})
+	select {
+	case <-f.Browser.Done():
+		t.Fatal("the idle connection ended")
+	case <-time.After(45 * time.Second): // Chrome stops an idle worker after 30.
+	}
+	f.stopWorker()
+	if got := f.evaluate(f.open("/awake"), "document.title"); got != "/awake" {
+		t.Errorf("afterwards a tab gave %q", got)
 	}
 }

@@ -83,8 +83,10 @@ function nativeRole(element) {
   const tag = element.localName;
   if (tag === 'a' || tag === 'area')
     return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : '';
-  if (tag === 'input' && element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? (element.list ? 'combobox' : 'textbox');
-  if (tag === 'select' && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
+  if (tag === 'input' && element instanceof HTMLInputElement)
+    return INPUT_ROLES[element.type] ?? (element.list ? 'combobox' : 'textbox');
+  if (tag === 'select' && element instanceof HTMLSelectElement)
+    return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
   return isEditor(element) ? 'textbox' : (TAG_ROLES.get(tag) ?? '');
 }
 

@@ -129,7 +129,11 @@ export function isLegible(element, style) {
   if (Number.parseFloat(style.fontSize) < 2 || style.contentVisibility === 'hidden') return false;
   if (!element.hasAttribute('style') && !element.hasAttribute('class')) return true;
   // Gradient headings and the text layers of PDF viewers have no colour of their own either.
-  const colourless = style.color.endsWith(', 0)') && style.color.startsWith('rgba') && style.backgroundClip !== 'text' && style.cursor !== 'text';
+  const colourless =
+    style.color.endsWith(', 0)') &&
+    style.color.startsWith('rgba') &&
+    style.backgroundClip !== 'text' &&
+    style.cursor !== 'text';
   const indent = Number.parseFloat(style.textIndent);
   return !colourless && indent > FAR_OFF_PX && indent < FAR_RIGHT_PX;
 }

@@ -50,7 +50,10 @@ export async function launchBrowser({ extension, headed }) {
   if (!headed) {
     // As in broker/profiles/preferences.go.
     fs.mkdirSync(path.join(profile, 'Default'));
-    fs.writeFileSync(path.join(profile, 'Default/Preferences'), '{"profile":{"password_manager_leak_detection":false}}');
+    fs.writeFileSync(
+      path.join(profile, 'Default/Preferences'),
+      '{"profile":{"password_manager_leak_detection":false}}',
+    );
   }
   const child = spawn(
     findChromium(),

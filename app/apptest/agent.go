@@ -142,3 +142,12 @@ func Page(t testing.TB, html string) string {
 	t.Cleanup(server.Close)
 	return server.URL + "/"
 }
+
+// AwaitBroker returns once a call gets through. One sent just as the broker dies has an unknown outcome.
+func (g *Agent) AwaitBroker() {
+	g.t.Helper()
+	browsertest.Eventually(g.t, "the agent reaches a broker", func() bool {
+		_, err := g.Try("browser_profiles", model.ProfilesArgs{Action: "list"})
+		return err == nil
+	})
+}

@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -72,7 +73,14 @@ func (a *App) KillBroker(t testing.TB) {
 	killed := broker.Runtime()
 	Process{ID: killed.ProcessID}.Kill()
 	browsertest.Eventually(t, "the broker is gone", func() bool {
-		now, err := a.Home.ReadRuntime()
-		return !client.Locked(a.Home) || err == nil && now.InstanceRef != killed.InstanceRef
+		if now, err := a.Home.ReadRuntime(); err == nil && now.InstanceRef != killed.InstanceRef {
+			return true
+		}
+		// A dying process gives up its lock before its port.
+		port, err := net.Dial("tcp", killed.Address)
+		if err == nil {
+			port.Close()
+		}
+		return err != nil && !client.Locked(a.Home)
 	})
 }

@@ -110,6 +110,7 @@ func TestAnAttachedBrowserIsDrivenAndOutlivesTheBroker(t *testing.T) {
 	page := agent.Open(apptest.Page(t, `<button onclick="out.append('hit')">Go</button><p id=out>`))
 
 	app.KillBroker(t)
+	agent.AwaitBroker()
 	wantIn(t, agent.Act(page.Tab.Ref, model.Step{Do: "click", Ref: agent.Ref(page, "button", "Go")}).Body, "hit")
 }
 

@@ -45,6 +45,7 @@ func TestAnAdsPowerProfileWithTheExtensionIsOneProfile(t *testing.T) {
 	wantIn(t, agent.Act(page.Tab.Ref, press).Body, "hit")
 
 	app.KillBroker(t)
+	agent.AwaitBroker()
 	wantIn(t, agent.Act(page.Tab.Ref, press).Body, "hithit")
 	awaitExtension(t, app, agent, page.Tab.Ref, model.AdsPower)
 }

@@ -90,7 +90,7 @@ func TestDifficultTabs(t *testing.T) {
 		noisy, calm := f.open("/noisy"), f.open("/calm")
 		detached := f.listen(noisy, browser.EventDetached)
 		f.send(noisy, "Runtime.enable", nil)
-		f.Browser.Tab(noisy).Start(script(`for (let i = 0; i < 15000; i++) console.log(i)`))
+		f.Browser.Tab(noisy).Start(script(`for (let i = 0; i < 40000; i++) console.log(i)`))
 		if reason := detached.first(f).Get("reason").Str; reason != "flooded" {
 			f.Errorf("detached as %q", reason)
 		}

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"math"
+	"time"
 
 	"tabwarden/broker/model"
 )
@@ -58,6 +59,9 @@ func (p *Page) areaOf(ctx context.Context, ref string) (*area, error) {
 	if err := p.call(ctx, found.frame, &corners, "observeElement", found.ref); err != nil {
 		return nil, err
 	}
+	if err := p.awaitFramePainted(ctx, found.frame); err != nil {
+		return nil, err
+	}
 	for i := range corners {
 		if corners[i], err = p.toTop(ctx, found.frame, corners[i]); err != nil {
 			return nil, err
@@ -67,6 +71,30 @@ func (p *Page) areaOf(ctx context.Context, ref string) (*area, error) {
 	err = p.call(ctx, topFrame, &seen, "observeLayout")
 	from, to := corners[0], corners[1]
 	return &area{from.X + seen.Scroll.X, from.Y + seen.Scroll.Y, to.X - from.X, to.Y - from.Y}, err
+}
+
+// awaitFramePainted waits for a child frame that has just been scrolled to. Chrome does not paint one
+// that is out of view, and would photograph it blank.
+func (p *Page) awaitFramePainted(ctx context.Context, f *frame) error {
+	if f == topFrame {
+		return nil
+	}
+	// The top frame learns of the scroll later, and only then tells the child that it shows.
+	for _, each := range []*frame{f, topFrame, f} {
+		for deadline := time.Now().Add(replyTimeout); ; p.repaint() {
+			var painted bool
+			if err := p.call(ctx, each, &painted, "nextPaint"); err != nil {
+				return err
+			}
+			if painted {
+				break
+			}
+			if time.Now().After(deadline) {
+				return model.Fail(model.NotVisible, "Chrome does not draw the frame that holds this element. Show the tab with browser_tabs, and try again.")
+			}
+		}
+	}
+	return nil
 }
 
 // spot is a point in a frame's viewport, and the child frame that lies there, if any.

@@ -141,6 +141,11 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 			return data, err
 		}
 	}
+	if s.args.Ref != "" && s.args.Format != "webp" && seen.Viewport.holds(*subject) && seen.pixels(*subject) < float64(s.args.LongEdge) {
+		if data, err := s.cropped(ctx, *subject, seen.Viewport); err != nil || len(data) <= maxImageLength {
+			return data, err
+		}
+	}
 	raw, err := p.await(ctx, metrics)
 	if err != nil {
 		return "", err

@@ -62,4 +62,4 @@ export function nextPaint() {
   return Promise.race([painted, nextTask({ delay: 300 })]);
 }
 
-expose({ nextPaint: async () => void (await nextPaint()), afterQueuedTasks: () => nextTask() });
+expose({ nextPaint: async () => (await nextPaint()) !== undefined, afterQueuedTasks: () => nextTask() });

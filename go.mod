@@ -3,7 +3,7 @@ module tabwarden
 go 1.27
 
 require (
-	fyne.io/fyne/v2 v2.7.1
+	fyne.io/fyne/v2 v2.7.3
 	github.com/atotto/clipboard v0.1.4
 	github.com/creack/pty v1.1.25
 	github.com/fyne-io/oksvg v0.2.0
@@ -17,7 +17,7 @@ require (
 	github.com/gorilla/websocket v1.5.3
 	github.com/jeandeaual/go-locale v0.0.0-20250612000132-0ef82f21eade
 	github.com/mark3labs/mcp-go v1.10.0
-	github.com/mattn/go-runewidth v0.0.34
+	github.com/mattn/go-runewidth v0.0.35
 	github.com/mattn/go-sqlite3 v1.14.58
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/peterh/liner v1.2.3

@@ -15,7 +15,7 @@ func TestAScreenshotShowsNoSecretThatTheTreeHides(t *testing.T) {
 		<textarea name=private_key>MIIE</textarea><input value="4242 4242 4242 4242"><p>4242424242424242</p>
 		<select autocomplete=cc-exp-year><option>2031</select><div><template shadowrootmode=closed>` + red + `<input name=otp value=987></template></div>
 		<iframe src="http://pay.test:{port}/card"></iframe><input name=city value=Lima style="color: #00f">
-		<input name=cvv value=999 style="display: block; margin-top: 2000px">`)
+		<input name=cvv value=999 style="display: block; margin-top: 2000px"><iframe src="http://far.test:{port}/card"></iframe>`)
 	b.eval(`pass.type = 'text'`)
 	for _, args := range []model.ScreenshotArgs{{}, {}, {FullPage: true, LongEdge: 2000}, {LongEdge: 900}} {
 		args.Format = "png"

@@ -59,7 +59,7 @@ func (p *Page) areaOf(ctx context.Context, ref string) (*area, error) {
 	if err := p.call(ctx, found.frame, &corners, "observeElement", found.ref); err != nil {
 		return nil, err
 	}
-	if err := p.awaitFramePainted(ctx, found.frame); err != nil {
+	if err := p.awaitFramePainted(ctx, found.frame, replyTimeout); err != nil {
 		return nil, err
 	}
 	for i := range corners {
@@ -75,13 +75,13 @@ func (p *Page) areaOf(ctx context.Context, ref string) (*area, error) {
 
 // awaitFramePainted waits for a child frame that has just been scrolled to. Chrome does not paint one
 // that is out of view, and would photograph it blank.
-func (p *Page) awaitFramePainted(ctx context.Context, f *frame) error {
+func (p *Page) awaitFramePainted(ctx context.Context, f *frame, patience time.Duration) error {
 	if f == topFrame {
 		return nil
 	}
 	// The top frame learns of the scroll later, and only then tells the child that it shows.
 	for _, each := range []*frame{f, topFrame, f} {
-		for deadline := time.Now().Add(replyTimeout); ; p.repaint() {
+		for deadline := time.Now().Add(patience); ; p.repaint() {
 			var painted bool
 			if err := p.call(ctx, each, &painted, "nextPaint"); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"image"
 	"math"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,11 @@ func (p *Page) Screenshot(ctx context.Context, args model.ScreenshotArgs) (Resul
 	var data string
 	result, err := p.look(ctx, func() (_ string, err error) {
 		s.notes = nil
-		if data, err = s.take(ctx, hadOverlay); err == nil && args.SaveAs != "" {
+		data, err = s.take(ctx, hadOverlay)
+		if s.covered {
+			s.notes = append(s.notes, "grey boxes hide secrets, or frames that cannot be read")
+		}
+		if err == nil && args.SaveAs != "" {
 			err = s.save(data)
 		}
 		return "", err
@@ -122,9 +127,6 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 	if err := s.coverSecrets(ctx, topFrame, subject != nil); err != nil {
 		return "", err
 	}
-	if s.covered {
-		s.notes = append(s.notes, "grey boxes hide secrets, or frames that cannot be read")
-	}
 	p.viewportPixels = seen.pixels(seen.Viewport)
 	unscaled := subject == nil && p.viewportPixels <= float64(s.args.LongEdge)
 	if early != nil && (s.covered || !unscaled) {
@@ -138,11 +140,6 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 			early = p.post("", "Page.captureScreenshot", s.encoding())
 		}
 		if data, err := p.imageOf(ctx, early); err != nil || len(data) <= maxImageLength {
-			return data, err
-		}
-	}
-	if s.args.Ref != "" && s.args.Format != "webp" && seen.Viewport.holds(*subject) && seen.pixels(*subject) < float64(s.args.LongEdge) {
-		if data, err := s.cropped(ctx, *subject, seen.Viewport); err != nil || len(data) <= maxImageLength {
 			return data, err
 		}
 	}
@@ -178,7 +175,14 @@ func (s *shot) subject(ctx context.Context) (subject *area, err error) {
 }
 
 // scaled has Chrome draw an area within the caps on pixels and bytes.
-func (s *shot) scaled(ctx context.Context, subject area, seen layout, zoom float64) (string, error) {
+func (s *shot) scaled(ctx context.Context, subject area, seen layout, zoom float64) (_ string, err error) {
+	beyond := !seen.Viewport.holds(subject)
+	var patches *image.RGBA
+	if beyond {
+		if patches, err = s.framePatches(ctx, subject, seen); err != nil {
+			return "", err
+		}
+	}
 	limit := 1.0
 	if s.args.Region != nil {
 		limit = maxMagnification
@@ -186,13 +190,13 @@ func (s *shot) scaled(ctx context.Context, subject area, seen layout, zoom float
 	// A clip is in pixels that page zoom has been applied to, and the display's scale has not.
 	clip := object{"x": subject.X * zoom, "y": subject.Y * zoom, "width": subject.Width * zoom, "height": subject.Height * zoom}
 	params := s.encoding()
-	params["clip"], params["captureBeyondViewport"] = clip, !seen.Viewport.holds(subject)
+	params["clip"], params["captureBeyondViewport"] = clip, beyond
 	natural := max(subject.Width, subject.Height) * seen.Density
 	for scale := min(float64(s.args.LongEdge)/natural, limit*seen.Scale); ; {
 		// A side under one pixel would make Chrome wait for ever.
 		clip["width"], clip["height"] = max(subject.Width*zoom, math.Ceil(1/scale)), max(subject.Height*zoom, math.Ceil(1/scale))
 		clip["scale"] = scale
-		data, err := s.p.imageOf(ctx, s.p.post("", "Page.captureScreenshot", params))
+		data, err := s.captureUnder(ctx, patches, params)
 		if err != nil || len(data) <= maxImageLength {
 			return data, err
 		}
@@ -221,7 +225,7 @@ func (p *Page) imageOf(ctx context.Context, capture browser.Pending) (string, er
 }
 
 func (s *shot) save(data string) error {
-	image, err := base64.StdEncoding.DecodeString(data)
+	picture, err := base64.StdEncoding.DecodeString(data)
 	if err != nil {
 		return err
 	}
@@ -229,7 +233,7 @@ func (s *shot) save(data string) error {
 	if filepath.Ext(name) == "" {
 		name += "." + s.args.Format
 	}
-	saved, err := s.p.save(name, image)
+	saved, err := s.p.save(name, picture)
 	s.notes = append(s.notes, saved)
 	return err
 }

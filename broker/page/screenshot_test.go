@@ -172,11 +172,39 @@ func TestImagesAreCappedInPixelsAndBytes(t *testing.T) {
 func TestAnElementInAFrameIsPhotographedAlone(t *testing.T) {
 	b := open(t, "")
 	b.serve("/frame", `<div style="height:400px"></div><button aria-label=Go onclick="this.after('pressed')" style="width:80px;height:40px;border:0;background:#f0f"></button>`)
-	b.show(`<div style="height:2000px"></div><iframe src="http://other.test:{port}/frame" style="margin-left:70px"></iframe>`)
-	button := b.shoot(model.ScreenshotArgs{Ref: b.ref(`button "Go"`), Format: "png"})
-	b.equal(fmt.Sprint(button.Bounds().Size(), button.where("f0f").Inset(1).Size().Div(10)), "(80,40) (7,3)")
-	button.click("f0f")
-	b.has(b.mode("tree"), "pressed")
+	// Chrome forgets the border when it scrolls, which leaves the button's edge out of view.
+	for _, border := range []string{"0", "9px solid"} {
+		b.show(`<div style="height:2000px"></div><iframe src="http://other.test:{port}/frame" style="margin-left:70px;border:` + border + `"></iframe>`)
+		button := b.shoot(model.ScreenshotArgs{Ref: b.ref(`button "Go"`), Format: "png"})
+		b.equal(fmt.Sprint(button.Bounds().Size(), button.where("f0f").Inset(1).Size().Div(10)), "(80,40) (7,3)")
+		button.click("f0f")
+		b.has(b.mode("tree"), "pressed")
+	}
+}
+
+func TestTheWholePageShowsOtherSitesFramesWhereTheyAre(t *testing.T) {
+	b := open(t, "")
+	for _, colour := range []string{"f0f", "0ff", "0f0", "ff0"} {
+		b.serve("/"+colour, `<body style="background:#`+colour+`">`)
+	}
+	const frames = `<style>body { margin:0 } iframe { display:block; border:0; width:300px; height:200px }</style>`
+	b.serve("/nest", frames+`<iframe src="http://third.test:{port}/0f0"></iframe>`)
+	b.show(frames + `<header style="position:sticky;top:0;height:100px;background:#00f"></header><iframe src="http://other.test:{port}/f0f"></iframe>
+		<iframe src="http://other.test:{port}/0ff" style="margin-top:500px;height:1000px"></iframe><iframe src="/nest" style="margin-left:500px"></iframe>
+		<div style="height:0;overflow:hidden"><iframe src="http://other.test:{port}/ff0"></iframe></div>`)
+	for _, density := range []float64{1, 2} {
+		b.cdp("Emulation.setDeviceMetricsOverride", object{"width": 1000, "height": 600, "deviceScaleFactor": density, "mobile": false})
+		whole := b.shoot(model.ScreenshotArgs{FullPage: true, LongEdge: 1000, Format: "png"})
+		for colour, want := range map[string]image.Rectangle{"f0f": image.Rect(0, 50, 150, 150), "0ff": image.Rect(0, 400, 150, 900), "0f0": image.Rect(250, 900, 400, 1000)} {
+			if got := whole.where(colour); !want.Inset(3).In(got) || !got.In(want.Inset(-3)) {
+				t.Errorf("at density %g, #%s is at %v, want %v", density, colour, got, want)
+			}
+		}
+		b.equal(fmt.Sprint(whole.where("00f").Dy(), whole.where("ff0").Empty()), "50 true")
+		b.is("scrollY", "0")
+	}
+	_, err := b.Screenshot(b.ctx, model.ScreenshotArgs{FullPage: true, Format: "webp"})
+	b.has(fmt.Sprint(err), "Ask for jpeg or png")
 }
 
 const magentaButton = `<button id=go onclick="fetch('/hit?go')" style="width:90px;height:60px;border:0;background:#f0f;color:#f0f">Pay Ana</button>`

@@ -25,7 +25,7 @@ export function forgetObservations() {
 }
 
 /** @returns {Area} */
-function viewportArea() {
+export function viewportArea() {
   const { pageLeft, pageTop, scale } = /** @type {VisualViewport} */ (visualViewport);
   // The visual viewport leaves out the scroll bars, which a screenshot shows.
   const { width, height } =
@@ -48,13 +48,13 @@ function whatIs(element) {
 }
 
 /** @param {Element} element @returns {Area} */
-function areaOf(element) {
+export function areaOf(element) {
   const { left, top, width, height } = element.getBoundingClientRect();
   return { x: left + scrollX, y: top + scrollY, width, height };
 }
 
 /** The areas that cut an element off, as a list does its rows. @type {(element: Element) => Area[]} */
-const clipsOf = perPass((/** @type {Element} */ element) => {
+export const clipsOf = perPass((/** @type {Element} */ element) => {
   const { position } = getComputedStyle(element);
   const holder = position === 'absolute' && element instanceof HTMLElement ? element.offsetParent : parentOf(element);
   if (position === 'fixed' || !holder || holder === document.body || holder === document.documentElement) return [];

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"tabwarden/broker/model"
+	"tabwarden/broker/page"
 )
 
 const (
@@ -96,8 +97,11 @@ func (g *gifRecorder) capture(ctx context.Context) error {
 		return unreadable
 	}
 	var shot struct{ Data []byte }
-	at := time.Now()
-	if err := g.tab.sendWithin(ctx, captureTimeout, "Page.captureScreenshot", object{"format": "png", "optimizeForSpeed": true}, &shot); err != nil {
+	var at time.Time
+	if err := g.tab.page.WithoutSecrets(ctx, page.InViewport, func() error {
+		at = time.Now()
+		return g.tab.sendWithin(ctx, captureTimeout, "Page.captureScreenshot", object{"format": "png", "optimizeForSpeed": true}, &shot)
+	}); err != nil {
 		return err
 	}
 	if !g.tab.readable() {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tabwarden/broker/model"
+	"tabwarden/broker/page"
 )
 
 type recordArgs = model.RecordArgs
@@ -196,10 +197,12 @@ func printPDF(c *call, args recordArgs) (string, error) {
 	paper := paperInches[cmp.Or(args.Paper, "a4")]
 	return c.save(args.SaveAs, "page.pdf", func(w io.Writer) error {
 		var printed struct{ Stream string }
-		if err := c.tab().sendWithin(c, printTimeout, "Page.printToPDF", object{
-			"paperWidth": paper[0], "paperHeight": paper[1], "preferCSSPageSize": args.Paper == "" && !args.Landscape,
-			"landscape": args.Landscape, "pageRanges": args.Pages, "printBackground": true, "transferMode": "ReturnAsStream",
-		}, &printed); err != nil {
+		if err := c.tab().page.WithoutSecrets(c, page.InPrint, func() error {
+			return c.tab().sendWithin(c, printTimeout, "Page.printToPDF", object{
+				"paperWidth": paper[0], "paperHeight": paper[1], "preferCSSPageSize": args.Paper == "" && !args.Landscape,
+				"landscape": args.Landscape, "pageRanges": args.Pages, "printBackground": true, "transferMode": "ReturnAsStream",
+			}, &printed)
+		}); err != nil {
 			return err
 		}
 		return c.tab().copyStream(c, w, printed.Stream)

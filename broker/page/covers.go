@@ -3,20 +3,64 @@ package page
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"tabwarden/broker/model"
 )
 
-// coverSecrets greys out the secrets of a frame and of those in it, until the script is told to uncover them.
-func (s *shot) coverSecrets(ctx context.Context, f *frame, beyondViewport bool) error {
+// Medium is what a capture shows of a page.
+type Medium string
+
+// The media.
+const (
+	InViewport     Medium = "viewport"
+	beyondViewport Medium = "page"
+	InPrint        Medium = "print"
+)
+
+// covers hide a page's secrets for one capture.
+type covers struct {
+	p *Page
+	// hidden describes what has been covered, and mayHaveCovered is set if the page needs putting back.
+	hidden         string
+	mayHaveCovered bool
+}
+
+// WithoutSecrets runs a capture while the page's secrets are hidden. It runs it again if they changed
+// meanwhile, since a step may be at work in the page.
+func (p *Page) WithoutSecrets(ctx context.Context, medium Medium, capture func() error) error {
+	p.camera.Lock()
+	defer p.camera.Unlock()
+	return p.explain(ctx, p.acrossDocuments(ctx, func() error {
+		p.keepPainting()
+		before, after := covers{p: p}, covers{p: p}
+		defer before.lift()
+		defer after.lift()
+		if err := before.lay(ctx, topFrame, medium); err != nil {
+			return err
+		}
+		// No step runs beside a print.
+		if err := capture(); err != nil || medium == InPrint {
+			return err
+		}
+		if err := after.lay(ctx, topFrame, medium); err != nil || after.hidden == before.hidden {
+			return err
+		}
+		return errDocumentGone
+	}))
+}
+
+// lay hides the secrets of a frame and of those in it.
+func (c *covers) lay(ctx context.Context, f *frame, medium Medium) error {
 	var here struct {
-		Covered, Unpainted bool
-		Frames             []int
+		Hidden    string
+		Unpainted bool
+		Frames    []int
 	}
-	err := s.p.call(ctx, f, &here, "coverSecrets", beyondViewport)
+	err := c.p.call(ctx, f, &here, "coverSecrets", medium)
 	// A call that failed may have covered something all the same.
-	s.mayHaveCovered = s.mayHaveCovered || here.Covered || err != nil
-	s.covered = s.covered || here.Covered
+	c.mayHaveCovered = c.mayHaveCovered || here.Hidden != "" || err != nil
+	c.hidden += here.Hidden
 	if err != nil {
 		return err
 	}
@@ -24,16 +68,19 @@ func (s *shot) coverSecrets(ctx context.Context, f *frame, beyondViewport bool) 
 	if here.Unpainted && f != topFrame {
 		return errUnresponsive
 	}
+	if medium == beyondViewport {
+		medium = InViewport
+	}
 	for _, key := range here.Frames {
-		child, err := s.p.child(ctx, f, key)
+		child, err := c.p.child(ctx, f, key)
 		if err == nil {
-			err = s.coverSecrets(ctx, child, false)
+			err = c.lay(ctx, child, medium)
 		}
 		switch {
 		case model.HasCode(err, model.SiteBlocked) || errors.Is(err, errUnresponsive):
 			// What may not be read may not be seen, and a frame that does not answer may hold anything.
-			s.covered, s.mayHaveCovered = true, true
-			err = s.p.call(ctx, f, nil, "coverFrame", key)
+			c.hidden, c.mayHaveCovered = fmt.Sprint(c.hidden, "frame", key), true
+			err = c.p.call(ctx, f, nil, "coverFrame", key, medium)
 		case err != nil && unreadable(err) != "":
 			err = nil
 		}
@@ -42,4 +89,10 @@ func (s *shot) coverSecrets(ctx context.Context, f *frame, beyondViewport bool) 
 		}
 	}
 	return nil
+}
+
+func (c *covers) lift() {
+	if c.mayHaveCovered {
+		c.p.tellEveryFrame("uncoverSecrets")
+	}
 }

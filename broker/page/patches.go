@@ -71,7 +71,7 @@ func (s *shot) viewOf(ctx context.Context, part patch) (image.Image, area, error
 		return nil, area{}, err
 	}
 	// Scrolling may have moved or loaded a secret.
-	if err := s.coverSecrets(ctx, topFrame, false); err != nil {
+	if err := s.lay(ctx, topFrame, InViewport); err != nil {
 		return nil, area{}, err
 	}
 	view, err := s.decoded(ctx, object{})

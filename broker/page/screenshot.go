@@ -31,13 +31,11 @@ var formatsByExtension = map[string]string{".png": "png", ".webp": "webp", ".jpg
 
 // shot is one call of Screenshot.
 type shot struct {
-	p    *Page
+	covers
 	args model.ScreenshotArgs
 	// id names its observation.
 	id    string
 	notes []string
-	// covered is set if a secret is hidden in the picture, and mayHaveCovered if the page needs putting back.
-	covered, mayHaveCovered bool
 }
 
 // Screenshot photographs the viewport, an element, the whole page or a part of an earlier picture.
@@ -54,17 +52,13 @@ func (p *Page) Screenshot(ctx context.Context, args model.ScreenshotArgs) (Resul
 	if args.Labels {
 		defer p.tellEveryFrame("eraseLabels")
 	}
-	s := &shot{p: p, args: args, id: p.host.NewObservation()}
-	defer func() {
-		if s.mayHaveCovered {
-			p.tellEveryFrame("uncoverSecrets")
-		}
-	}()
+	s := &shot{covers: covers{p: p}, args: args, id: p.host.NewObservation()}
+	defer s.lift()
 	var data string
 	result, err := p.look(ctx, func() (_ string, err error) {
 		s.notes = nil
 		data, err = s.take(ctx, hadOverlay)
-		if s.covered {
+		if s.hidden != "" {
 			s.notes = append(s.notes, "grey boxes hide secrets, or frames that cannot be read")
 		}
 		if err == nil && args.SaveAs != "" {
@@ -124,12 +118,16 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := s.coverSecrets(ctx, topFrame, subject != nil); err != nil {
+	medium := InViewport
+	if subject != nil {
+		medium = beyondViewport
+	}
+	if err := s.lay(ctx, topFrame, medium); err != nil {
 		return "", err
 	}
 	p.viewportPixels = seen.pixels(seen.Viewport)
 	unscaled := subject == nil && p.viewportPixels <= float64(s.args.LongEdge)
-	if early != nil && (s.covered || !unscaled) {
+	if early != nil && (s.hidden != "" || !unscaled) {
 		if _, err := p.imageOf(ctx, early); err != nil {
 			return "", err
 		}

@@ -1,5 +1,5 @@
-// Keeps out of a screenshot what the tree would not show.
-import { expose, nextTask } from './api.js';
+// Keeps out of a picture or a print what the tree would not show.
+import { expose, nextTask, Refusal } from './api.js';
 import { ownElements, shadowOf } from './dom.js';
 import { frameKey, frameOwner } from './frames.js';
 import { makeLayer, piece, placeOver } from './layer.js';
@@ -36,9 +36,7 @@ function showsSecret(field) {
   const isList = field instanceof HTMLSelectElement;
   if (!isList && !isEditor(field) && !/textbox|searchbox|spinbutton|combobox/.test(roleOf(field))) return false;
   const text = isList ? field.value : textIn(field);
-  return (
-    text !== '' && field.checkVisibility() && !showsDots(field) && (isSecret(field) || cardNumbersIn(text).length > 0)
-  );
+  return text !== '' && !showsDots(field) && (isSecret(field) || cardNumbersIn(text).length > 0);
 }
 
 /** The document and its shadow roots. @param {Document | ShadowRoot} root @param {(Document | ShadowRoot)[]} found */
@@ -52,10 +50,10 @@ function rootsFrom(root, found = []) {
 }
 
 /** @param {Document | ShadowRoot} root */
-function cardNumberBoxes(root) {
+function cardNumberRanges(root) {
   // One look at all the text is far cheaper than one at each node.
   if (!LONG_NUMBER.test((root instanceof Document ? root.documentElement : root)?.textContent ?? '')) return [];
-  const boxes = [];
+  const ranges = [];
   const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = texts.nextNode(); node; node = texts.nextNode()) {
     const text = node.nodeValue ?? '';
@@ -64,10 +62,10 @@ function cardNumberBoxes(root) {
       const range = document.createRange();
       range.setStart(node, index);
       range.setEnd(node, index + run.length);
-      boxes.push(...range.getClientRects());
+      ranges.push(range);
     }
   }
-  return boxes;
+  return ranges;
 }
 
 /**
@@ -107,22 +105,63 @@ async function coverUp(elements, boxes) {
   return Boolean(await Promise.race([painted, nextTask({ delay: COVER_PAINT_MS })]));
 }
 
-/** Says whether anything needed covering, and which frames to go on with. @param {boolean} beyondViewport */
-async function coverSecrets(beyondViewport) {
-  /** @param {DOMRect} box */
-  const isPictured = ({ left, right, top, bottom }) =>
-    beyondViewport || (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight);
+/** A print has its own layout and often drops backgrounds, so no box would do. @param {Element} element */
+function leaveUnprinted(element) {
+  const animation = element.animate({ visibility: ['hidden', 'hidden'] }, COVERED_MS);
+  uncoverings.push(() => animation.cancel());
+  if (element.checkVisibility({ visibilityProperty: true }))
+    throw new Refusal('UNSUPPORTED', "The page's styles keep a secret from being hidden in print. Take a screenshot.");
+}
+
+/** @param {Range} range */
+function redactInPrint({ startContainer: node, startOffset, endOffset }) {
+  // An editor would take the change for typing, and is left unprinted as a whole.
+  const holder = node.parentElement;
+  if (!(node instanceof Text) || holder?.isContentEditable || holder?.matches('textarea, script, style')) return;
+  const original = node.data;
+  node.replaceData(startOffset, endOffset - startOffset, '[redacted]');
+  const redacted = node.data;
+  uncoverings.unshift(() => {
+    if (node.data === redacted) node.data = original;
+  });
+  nextTask({ delay: COVERED_MS }).then(uncoverings[0]);
+}
+
+/**
+ * Describes what needed covering, and says which frames to go on with.
+ * @param {'viewport' | 'page' | 'print'} medium
+ */
+async function coverSecrets(medium) {
   const roots = rootsFrom(document);
   /** @param {string} selector */
-  const all = (selector) =>
-    roots
-      .flatMap((root) => [...root.querySelectorAll(selector)])
-      .filter((each) => isPictured(each.getBoundingClientRect()));
-  const fields = all('input, textarea, select, [contenteditable], [role=textbox]').filter(showsSecret);
-  const boxes = roots.flatMap(cardNumberBoxes).filter(isPictured);
-  const frames = all('iframe, frame, object').filter(isDrawn).map(frameKey).filter(Boolean);
-  const covered = fields.length + boxes.length > 0;
-  return { covered, frames, unpainted: covered && !(await coverUp(fields, boxes)) };
+  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const [fields, owners] = [
+    all('input, textarea, select, [contenteditable], [role=textbox]'),
+    all('iframe, frame, object'),
+  ];
+  const ranges = roots.flatMap(cardNumberRanges);
+  if (medium === 'print') {
+    const secrets = fields.filter(showsSecret);
+    secrets.forEach(leaveUnprinted);
+    ranges.forEach(redactInPrint);
+    return { hidden: secrets.length + ranges.length ? 'some' : '', frames: owners.map(frameKey).filter(Boolean) };
+  }
+  /** @param {DOMRect} box */
+  const isPictured = ({ left, right, top, bottom }) =>
+    medium === 'page' || (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight);
+  /** @param {Element} element */
+  const shows = (element) => element.checkVisibility() && isPictured(element.getBoundingClientRect());
+  const secrets = fields.filter(shows).filter(showsSecret);
+  const boxes = ranges.flatMap((range) => [...range.getClientRects()]).filter(isPictured);
+  const frames = owners.filter(shows).filter(isDrawn).map(frameKey).filter(Boolean);
+  if (secrets.length + boxes.length === 0) return { frames };
+  const hidden = `${secrets.length} ${boxes.map(({ x, y, width }) => [x + scrollX, y + scrollY, width])};`;
+  return { hidden, frames, unpainted: !(await coverUp(secrets, boxes)) };
+}
+
+/** @param {number} key @param {string} medium */
+function coverFrame(key, medium) {
+  return medium === 'print' ? leaveUnprinted(frameOwner(key)) : coverUp([frameOwner(key)], []);
 }
 
 function uncoverSecrets() {
@@ -130,4 +169,4 @@ function uncoverSecrets() {
   uncoverings = [];
 }
 
-expose({ coverSecrets, uncoverSecrets, coverFrame: (key) => coverUp([frameOwner(key)], []) });
+expose({ coverSecrets, uncoverSecrets, coverFrame });

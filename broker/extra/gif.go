@@ -98,7 +98,7 @@ func (g *gifRecorder) capture(ctx context.Context) error {
 	}
 	var shot struct{ Data []byte }
 	var at time.Time
-	if err := g.tab.page.WithoutSecrets(ctx, page.InViewport, func() error {
+	if err := g.tab.page.WithoutSecrets(ctx, page.InMotion, func() error {
 		at = time.Now()
 		return g.tab.sendWithin(ctx, captureTimeout, "Page.captureScreenshot", object{"format": "png", "optimizeForSpeed": true}, &shot)
 	}); err != nil {

@@ -198,6 +198,9 @@ func printPDF(c *call, args recordArgs) (string, error) {
 	return c.save(args.SaveAs, "page.pdf", func(w io.Writer) error {
 		var printed struct{ Stream string }
 		if err := c.tab().page.WithoutSecrets(c, page.InPrint, func() error {
+			if printed.Stream != "" {
+				_ = c.tab().send(c, "IO.close", object{"handle": printed.Stream}, nil) // That print is not used.
+			}
 			return c.tab().sendWithin(c, printTimeout, "Page.printToPDF", object{
 				"paperWidth": paper[0], "paperHeight": paper[1], "preferCSSPageSize": args.Paper == "" && !args.Landscape,
 				"landscape": args.Landscape, "pageRanges": args.Pages, "printBackground": true, "transferMode": "ReturnAsStream",

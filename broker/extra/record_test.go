@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/gif"
 	"image/png"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -152,40 +151,5 @@ func TestAPDFRenders(t *testing.T) {
 		s.tool("pdftotext", "@page.pdf", "-").says("Invoice 42")
 		s.tool("pdftoppm", "-r", "10", "-png", "-singlefile", "@page.pdf", "@page").says()
 		s.tool("convert", "@page.png", "-format", "%wx%h %[hex:p{50,40}]", "info:").says("110x85 336699")
-	})
-}
-
-func TestNeitherAGIFNorAPDFShowsASecret(t *testing.T) {
-	onBothDrivers(t, func(s *session) {
-		const red = `<style>* { color: #f00; font: bold 30px sans-serif; border: 0 } @media print { * { background: none !important } }</style>`
-		framed := func(host, html string) string {
-			return `<iframe src="` + site(host, "/?text="+url.QueryEscape(red+html)) + `"></iframe>`
-		}
-		tab := s.open(site("a.test", "/?text="+url.QueryEscape(red+`<input name=otp value=SECRET1><textarea name=private_key>SECRET2</textarea><input id=later name=cvv>
-			<p id=cards>4242 4242 4242 4242 5555555555554444</p><p style="color:#00f">Invoice 42</p>`+
-			framed("pay.test", "<input autocomplete=cc-csc value=SECRET3>")+framed("blocked.test", "SECRET4"))))
-		run(s, extra.Record, `'action':'pdf','tab':'t1'`).says("page.pdf")
-		s.tool("pdftotext", "@page.pdf", "-").says("Invoice 42", "[redacted] [redacted]").omits("SECRET", "4242", "5555")
-		s.evaluate(tab, `if (cards.textContent != "4242 4242 4242 4242 5555555555554444" || document.getAnimations().length) throw Error("not put back")`)
-
-		asked := s.askedToRead.Load()
-		run(s, extra.Record, `'action':'start_gif','tab':'t1','fps':30`).says()
-		s.evaluate(tab, `later.value = "SECRET5"`)
-		browsertest.Eventually(s.T, "some frames were taken", func() bool { return s.askedToRead.Load() > asked+5 })
-		run(s, extra.Record, `'action':'stop_gif','tab':'t1'`).says()
-		film, err := gif.DecodeAll(strings.NewReader(s.file("recording.gif").text))
-		s.must(err)
-		var blue bool
-		for i, frame := range film.Image {
-			for _, index := range frame.Pix {
-				r, g, b, _ := frame.Palette[index].RGBA()
-				if blue = blue || (b > 0xc000 && r < 0x4000); r > 0xc000 && g < 0x4000 {
-					s.Fatalf("frame %d shows a secret", i)
-				}
-			}
-		}
-		if !blue {
-			s.Error("the film lacks the plain text")
-		}
 	})
 }

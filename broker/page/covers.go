@@ -13,9 +13,11 @@ type Medium string
 
 // The media.
 const (
-	InViewport     Medium = "viewport"
+	inViewport     Medium = "viewport"
 	beyondViewport Medium = "page"
-	InPrint        Medium = "print"
+	// InMotion is the viewport of a page that is being scrolled or worked in.
+	InMotion Medium = "motion"
+	InPrint  Medium = "print"
 )
 
 // covers hide a page's secrets for one capture.
@@ -26,12 +28,14 @@ type covers struct {
 	mayHaveCovered bool
 }
 
+var errSecretsChanged = fmt.Errorf("the secrets changed: %w", errDocumentGone)
+
 // WithoutSecrets runs a capture while the page's secrets are hidden. It runs it again if they changed
-// meanwhile, since a step may be at work in the page.
+// meanwhile: a step may be at work in the page, and a print loads lazy frames.
 func (p *Page) WithoutSecrets(ctx context.Context, medium Medium, capture func() error) error {
 	p.camera.Lock()
 	defer p.camera.Unlock()
-	return p.explain(ctx, p.acrossDocuments(ctx, func() error {
+	err := p.acrossDocuments(ctx, func() error {
 		p.keepPainting()
 		before, after := covers{p: p}, covers{p: p}
 		defer before.lift()
@@ -39,15 +43,18 @@ func (p *Page) WithoutSecrets(ctx context.Context, medium Medium, capture func()
 		if err := before.lay(ctx, topFrame, medium); err != nil {
 			return err
 		}
-		// No step runs beside a print.
-		if err := capture(); err != nil || medium == InPrint {
+		if err := capture(); err != nil {
 			return err
 		}
 		if err := after.lay(ctx, topFrame, medium); err != nil || after.hidden == before.hidden {
 			return err
 		}
-		return errDocumentGone
-	}))
+		return errSecretsChanged
+	})
+	if errors.Is(err, errSecretsChanged) {
+		return model.Fail(model.NotStable, "The page's secrets or frames keep changing, so they cannot be hidden. Try again when it is at rest.")
+	}
+	return p.explain(ctx, err)
 }
 
 // lay hides the secrets of a frame and of those in it.
@@ -57,7 +64,11 @@ func (c *covers) lay(ctx context.Context, f *frame, medium Medium) error {
 		Unpainted bool
 		Frames    []int
 	}
-	err := c.p.call(ctx, f, &here, "coverSecrets", medium)
+	coverSecrets, coverFrame := "coverSecrets", "coverFrame"
+	if medium == InPrint {
+		coverSecrets, coverFrame = "coverSecretsInPrint", "coverFrameInPrint"
+	}
+	err := c.p.call(ctx, f, &here, coverSecrets, medium)
 	// A call that failed may have covered something all the same.
 	c.mayHaveCovered = c.mayHaveCovered || here.Hidden != "" || err != nil
 	c.hidden += here.Hidden
@@ -69,7 +80,7 @@ func (c *covers) lay(ctx context.Context, f *frame, medium Medium) error {
 		return errUnresponsive
 	}
 	if medium == beyondViewport {
-		medium = InViewport
+		medium = inViewport
 	}
 	for _, key := range here.Frames {
 		child, err := c.p.child(ctx, f, key)
@@ -80,7 +91,7 @@ func (c *covers) lay(ctx context.Context, f *frame, medium Medium) error {
 		case model.HasCode(err, model.SiteBlocked) || errors.Is(err, errUnresponsive):
 			// What may not be read may not be seen, and a frame that does not answer may hold anything.
 			c.hidden, c.mayHaveCovered = fmt.Sprint(c.hidden, "frame", key), true
-			err = c.p.call(ctx, f, nil, "coverFrame", key, medium)
+			err = c.p.call(ctx, f, nil, coverFrame, key)
 		case err != nil && unreadable(err) != "":
 			err = nil
 		}

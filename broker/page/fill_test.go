@@ -109,3 +109,11 @@ func TestSelecting(t *testing.T) {
 	b.fails(model.NotApplied, `{"do":"select","name":"Fruit","text":"Dud"}`)
 	b.has(b.act(`{"do":"select","name":"City","text":"Lisbon"}`), "picked")
 }
+
+func TestAFrameInDesignModeIsFilled(t *testing.T) {
+	b := open(t, "")
+	b.serve("/editor", `<body aria-label=Letter><p>Old</p><script>document.designMode = 'on'</script>`)
+	b.show(`<iframe src="/editor"></iframe>`)
+	b.act(`{"do":"fill","ref":%q,"text":"Dear Ana"}`, b.ref(`textbox "Letter"`))
+	b.is("frames[0].document.body.innerText.trim()", `"Dear Ana"`)
+}

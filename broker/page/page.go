@@ -27,7 +27,7 @@ type Page struct {
 	numbering chan struct{}
 	nextRef   int
 
-	// camera is held during a screenshot, and guards viewportPixels, the long edge of the last.
+	// camera is held during any capture, and guards viewportPixels, the long edge of the last screenshot.
 	camera         sync.Mutex
 	viewportPixels float64
 	logs           logs

@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/image/draw"
@@ -17,45 +18,68 @@ import (
 
 // patch is a part of a child frame that fits into the viewport.
 type patch struct {
-	Key  int  `json:"key"`
-	Area area `json:"area"`
+	Key int `json:"key"`
+	// Part is measured from the frame's corner, and place from the document's.
+	Part    area `json:"part"`
+	place   area
+	picture image.Image
 }
 
-// framePatches photographs other origins' frames in an area one by one, since Chrome leaves them blank
-// in a picture that reaches beyond the viewport. The result is clear elsewhere, and nil without frames.
-func (s *shot) framePatches(ctx context.Context, subject area, seen layout) (_ *image.RGBA, err error) {
+// takePatches photographs other origins' frames in an area one by one, since Chrome leaves them blank
+// in a picture that reaches beyond the viewport.
+func (s *shot) takePatches(ctx context.Context, subject area) error {
+	p := s.p
 	var patches []patch
-	if err := s.p.call(ctx, topFrame, &patches, "framePatches", subject); err != nil || len(patches) == 0 {
-		return nil, err
+	if err := p.call(ctx, topFrame, &patches, "framePatches", subject); err != nil || len(patches) == 0 {
+		return err
 	}
 	if s.args.Format == "webp" {
-		return nil, model.Fail(model.Unsupported, "This picture must be pieced together from other sites' frames, which is not possible in WebP. Ask for jpeg or png.")
+		return model.Fail(model.Unsupported, "This picture must be pieced together from other sites' frames, which is not possible in WebP. Ask for jpeg or png.")
 	}
-	defer func() {
-		if back := s.p.call(context.WithoutCancel(ctx), topFrame, nil, "jumpTo", seen.Scroll); err == nil {
-			err = back
-		}
-	}()
-	scale := min(float64(s.args.LongEdge)/max(subject.Width, subject.Height), seen.Density*seen.Scale)
-	layer := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(subject.Width*scale)), int(math.Ceil(subject.Height*scale))))
-	for _, each := range patches {
-		view, viewport, err := s.viewOf(ctx, each)
-		if err != nil {
-			return nil, err
-		}
-		if view != nil {
-			draw.BiLinear.Scale(layer, each.Area.pixelsIn(subject, layer), view, each.Area.pixelsIn(viewport, view), draw.Src, nil)
-		}
+	var home layout
+	if err := p.call(ctx, topFrame, &home, "observeLayout"); err != nil {
+		return err
 	}
-	return layer, nil
+	scale := min(float64(s.args.LongEdge)/max(subject.Width, subject.Height), home.Density*home.Scale)
+	var err error
+	for i := 0; i < len(patches) && (err == nil || model.HasCode(err, model.StaleRef)); i++ {
+		patches[i].picture, err = s.photograph(ctx, patches[i], home.Scroll, scale)
+	}
+	if back := p.call(context.WithoutCancel(ctx), topFrame, nil, "jumpTo", home.Scroll); err == nil || model.HasCode(err, model.StaleRef) {
+		err = back
+	}
+	if err != nil {
+		return err
+	}
+	return s.placePatches(ctx, patches)
 }
 
-// viewOf scrolls to a patch and photographs the viewport. There is no picture if the frame has moved away.
-func (s *shot) viewOf(ctx context.Context, part patch) (image.Image, area, error) {
+// placePatches keeps those whose frames are still in the page, at the places that they have now.
+func (s *shot) placePatches(ctx context.Context, patches []patch) error {
+	const blank = "a frame that cannot be scrolled to may be blank"
+	for _, each := range patches {
+		switch err := s.p.call(ctx, topFrame, &each.place, "placeOfPatch", each); {
+		case model.HasCode(err, model.StaleRef):
+		case err != nil:
+			return err
+		case each.picture != nil:
+			s.patches = append(s.patches, each)
+		case !slices.Contains(s.notes, blank):
+			s.notes = append(s.notes, blank)
+		}
+	}
+	return nil
+}
+
+// photograph scrolls to a patch and returns its picture, or nil if it does not come into view.
+func (s *shot) photograph(ctx context.Context, part patch, home point, scale float64) (image.Image, error) {
 	p := s.p
-	var viewport *area
-	if err := p.call(ctx, topFrame, &viewport, "showPatch", part); err != nil || viewport == nil {
-		return nil, area{}, err
+	p.keepPainting()
+	s.mayHaveCovered = true
+	defer s.lift()
+	var shown *struct{ Place, Viewport area }
+	if err := p.call(ctx, topFrame, &shown, "showPatch", part, home); err != nil || shown == nil {
+		return nil, err
 	}
 	err := p.descend(ctx, topFrame, func(f *frame) (keys []int, err error) {
 		if f == topFrame {
@@ -68,14 +92,18 @@ func (s *shot) viewOf(ctx context.Context, part patch) (image.Image, area, error
 	})
 	// A frame that Chrome does not draw is blank for the person too.
 	if err != nil && !model.HasCode(err, model.NotVisible) {
-		return nil, area{}, err
+		return nil, err
 	}
-	// Scrolling may have moved or loaded a secret.
-	if err := s.lay(ctx, topFrame, InViewport); err != nil {
-		return nil, area{}, err
+	if err := s.lay(ctx, topFrame, InMotion); err != nil {
+		return nil, err
 	}
 	view, err := s.decoded(ctx, object{})
-	return view, *viewport, err
+	if err != nil {
+		return nil, err
+	}
+	picture := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(part.Part.Width*scale)), int(math.Ceil(part.Part.Height*scale))))
+	draw.BiLinear.Scale(picture, picture.Rect, view, shown.Place.pixelsIn(shown.Viewport, view), draw.Src, nil)
+	return picture, nil
 }
 
 // pixelsIn is where an area lies in a picture of a larger one.
@@ -96,9 +124,9 @@ func (s *shot) decoded(ctx context.Context, params object) (image.Image, error) 
 	return png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
 }
 
-// captureUnder takes a picture and lays the patches, if any, over it.
-func (s *shot) captureUnder(ctx context.Context, patches *image.RGBA, params object) (string, error) {
-	if patches == nil {
+// capturePatched takes a picture and lays the patches, if any, over it.
+func (s *shot) capturePatched(ctx context.Context, subject area, params object) (string, error) {
+	if s.patches == nil {
 		return s.p.imageOf(ctx, s.p.post("", "Page.captureScreenshot", params))
 	}
 	page, err := s.decoded(ctx, object{"clip": params["clip"], "captureBeyondViewport": true})
@@ -107,7 +135,9 @@ func (s *shot) captureUnder(ctx context.Context, patches *image.RGBA, params obj
 	}
 	whole := image.NewRGBA(page.Bounds())
 	draw.Draw(whole, whole.Bounds(), page, image.Point{}, draw.Src)
-	draw.BiLinear.Scale(whole, whole.Bounds(), patches, patches.Bounds(), draw.Over, nil)
+	for _, each := range s.patches {
+		draw.BiLinear.Scale(whole, each.place.pixelsIn(subject, whole), each.picture, each.picture.Bounds(), draw.Src, nil)
+	}
 	var encoded bytes.Buffer
 	if s.args.Format == "png" {
 		err = png.Encode(&encoded, whole)

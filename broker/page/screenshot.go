@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"image"
 	"math"
 	"path/filepath"
 	"strings"
@@ -36,6 +35,8 @@ type shot struct {
 	// id names its observation.
 	id    string
 	notes []string
+	// patches go over a picture that reaches beyond the viewport.
+	patches []patch
 }
 
 // Screenshot photographs the viewport, an element, the whole page or a part of an earlier picture.
@@ -56,7 +57,7 @@ func (p *Page) Screenshot(ctx context.Context, args model.ScreenshotArgs) (Resul
 	defer s.lift()
 	var data string
 	result, err := p.look(ctx, func() (_ string, err error) {
-		s.notes = nil
+		s.notes, s.patches = nil, nil
 		data, err = s.take(ctx, hadOverlay)
 		if s.hidden != "" {
 			s.notes = append(s.notes, "grey boxes hide secrets, or frames that cannot be read")
@@ -105,6 +106,9 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 			return p.callNumbering(ctx, f, nil, "drawLabels", subject != nil && f == topFrame)
 		})
 	}
+	if err == nil && subject != nil {
+		err = s.takePatches(ctx, *subject)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -118,7 +122,7 @@ func (s *shot) take(ctx context.Context, hadOverlay bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	medium := InViewport
+	medium := inViewport
 	if subject != nil {
 		medium = beyondViewport
 	}
@@ -173,28 +177,28 @@ func (s *shot) subject(ctx context.Context) (subject *area, err error) {
 }
 
 // scaled has Chrome draw an area within the caps on pixels and bytes.
-func (s *shot) scaled(ctx context.Context, subject area, seen layout, zoom float64) (_ string, err error) {
-	beyond := !seen.Viewport.holds(subject)
-	var patches *image.RGBA
-	if beyond {
-		if patches, err = s.framePatches(ctx, subject, seen); err != nil {
-			return "", err
-		}
-	}
+func (s *shot) scaled(ctx context.Context, subject area, seen layout, zoom float64) (string, error) {
 	limit := 1.0
 	if s.args.Region != nil {
 		limit = maxMagnification
 	}
-	// A clip is in pixels that page zoom has been applied to, and the display's scale has not.
-	clip := object{"x": subject.X * zoom, "y": subject.Y * zoom, "width": subject.Width * zoom, "height": subject.Height * zoom}
+	// A clip is in pixels that page zoom has been applied to, and the display's scale has not. It counts
+	// from the page's left edge, which a right-to-left page has below zero.
+	clip := object{"x": (subject.X - seen.Page.X) * zoom, "y": subject.Y * zoom, "width": subject.Width * zoom, "height": subject.Height * zoom}
 	params := s.encoding()
-	params["clip"], params["captureBeyondViewport"] = clip, beyond
+	params["clip"] = clip
+	if !seen.Viewport.holds(subject) {
+		params["captureBeyondViewport"], s.mayHaveCovered = true, true
+		if err := s.p.call(ctx, topFrame, nil, "holdWidth"); err != nil {
+			return "", err
+		}
+	}
 	natural := max(subject.Width, subject.Height) * seen.Density
 	for scale := min(float64(s.args.LongEdge)/natural, limit*seen.Scale); ; {
 		// A side under one pixel would make Chrome wait for ever.
 		clip["width"], clip["height"] = max(subject.Width*zoom, math.Ceil(1/scale)), max(subject.Height*zoom, math.Ceil(1/scale))
 		clip["scale"] = scale
-		data, err := s.captureUnder(ctx, patches, params)
+		data, err := s.capturePatched(ctx, subject, params)
 		if err != nil || len(data) <= maxImageLength {
 			return data, err
 		}

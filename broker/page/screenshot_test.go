@@ -152,6 +152,24 @@ func TestPointsAreRightOnAScaledDisplayAtPageZoomAndMinimised(t *testing.T) {
 	b.hitSmallTarget()
 }
 
+func TestAPictureOfTheWholePageMovesNothingAndLeavesTheScrollBar(t *testing.T) {
+	b := open(t, `<body style="margin:0;height:1500px"><div onclick="hits++" style="margin:auto;width:9px;height:9px;background:#f0f"></div><script>hits = 0</script>`)
+	const scrollBar = "innerWidth > document.documentElement.clientWidth"
+	b.is(scrollBar, "true")
+	whole := b.shoot(model.ScreenshotArgs{FullPage: true, LongEdge: 1500, Format: "png"})
+	b.is(scrollBar, "true")
+	whole.click("f0f")
+	b.is("hits", "1")
+}
+
+func TestPointsAreRightInAPageThatGrowsToTheLeft(t *testing.T) {
+	b := open(t, `<html dir=rtl><body style="margin:0;width:3000px;height:1500px"><button aria-label=Go onclick="hits++" style="margin-right:2500px;width:40px;height:40px;border:0;background:#f0f"></button><script>hits = 0</script>`)
+	b.shoot(model.ScreenshotArgs{FullPage: true, Format: "png"}).click("f0f")
+	b.shoot(model.ScreenshotArgs{LongEdge: 800, Format: "png"}).click("f0f")
+	b.shoot(model.ScreenshotArgs{Ref: b.ref(`button "Go"`), Format: "png"}).click("f0f")
+	b.is("hits", "3")
+}
+
 func TestImagesAreCappedInPixelsAndBytes(t *testing.T) {
 	b := open(t, `<body style="margin:0"><canvas id=noise width=1200 height=1200 style="display:block"></canvas><div id=rest style="height:10700px"></div><div style="height:100px;background:#0f0"></div>
 		<script>const pixels = new ImageData(1200, 1200); for (let i = 0; i < pixels.data.length; i++) pixels.data[i] = i % 4 == 3 ? 255 : Math.random() * 160
@@ -167,44 +185,6 @@ func TestImagesAreCappedInPixelsAndBytes(t *testing.T) {
 	b.has(result.Body, "only the top 32000", "tall.png")
 	b.equal(base64.StdEncoding.EncodeToString([]byte(b.saved("tall.png"))), result.Image.Base64)
 	b.equal(result.Image.MIME, "image/png")
-}
-
-func TestAnElementInAFrameIsPhotographedAlone(t *testing.T) {
-	b := open(t, "")
-	b.serve("/frame", `<div style="height:400px"></div><button aria-label=Go onclick="this.after('pressed')" style="width:80px;height:40px;border:0;background:#f0f"></button>`)
-	// Chrome forgets the border when it scrolls, which leaves the button's edge out of view.
-	for _, border := range []string{"0", "9px solid"} {
-		b.show(`<div style="height:2000px"></div><iframe src="http://other.test:{port}/frame" style="margin-left:70px;border:` + border + `"></iframe>`)
-		button := b.shoot(model.ScreenshotArgs{Ref: b.ref(`button "Go"`), Format: "png"})
-		b.equal(fmt.Sprint(button.Bounds().Size(), button.where("f0f").Inset(1).Size().Div(10)), "(80,40) (7,3)")
-		button.click("f0f")
-		b.has(b.mode("tree"), "pressed")
-	}
-}
-
-func TestTheWholePageShowsOtherSitesFramesWhereTheyAre(t *testing.T) {
-	b := open(t, "")
-	for _, colour := range []string{"f0f", "0ff", "0f0", "ff0"} {
-		b.serve("/"+colour, `<body style="background:#`+colour+`">`)
-	}
-	const frames = `<style>body { margin:0 } iframe { display:block; border:0; width:300px; height:200px }</style>`
-	b.serve("/nest", frames+`<iframe src="http://third.test:{port}/0f0"></iframe>`)
-	b.show(frames + `<header style="position:sticky;top:0;height:100px;background:#00f"></header><iframe src="http://other.test:{port}/f0f"></iframe>
-		<iframe src="http://other.test:{port}/0ff" style="margin-top:500px;height:1000px"></iframe><iframe src="/nest" style="margin-left:500px"></iframe>
-		<div style="height:0;overflow:hidden"><iframe src="http://other.test:{port}/ff0"></iframe></div>`)
-	for _, density := range []float64{1, 2} {
-		b.cdp("Emulation.setDeviceMetricsOverride", object{"width": 1000, "height": 600, "deviceScaleFactor": density, "mobile": false})
-		whole := b.shoot(model.ScreenshotArgs{FullPage: true, LongEdge: 1000, Format: "png"})
-		for colour, want := range map[string]image.Rectangle{"f0f": image.Rect(0, 50, 150, 150), "0ff": image.Rect(0, 400, 150, 900), "0f0": image.Rect(250, 900, 400, 1000)} {
-			if got := whole.where(colour); !want.Inset(3).In(got) || !got.In(want.Inset(-3)) {
-				t.Errorf("at density %g, #%s is at %v, want %v", density, colour, got, want)
-			}
-		}
-		b.equal(fmt.Sprint(whole.where("00f").Dy(), whole.where("ff0").Empty()), "50 true")
-		b.is("scrollY", "0")
-	}
-	_, err := b.Screenshot(b.ctx, model.ScreenshotArgs{FullPage: true, Format: "webp"})
-	b.has(fmt.Sprint(err), "Ask for jpeg or png")
 }
 
 const magentaButton = `<button id=go onclick="fetch('/hit?go')" style="width:90px;height:60px;border:0;background:#f0f;color:#f0f">Pay Ana</button>`

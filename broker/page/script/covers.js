@@ -1,5 +1,5 @@
-// Keeps out of a picture or a print what the tree would not show.
-import { expose, nextTask, Refusal } from './api.js';
+// Keeps out of a picture what the tree would not show.
+import { expose, nextTask } from './api.js';
 import { ownElements, shadowOf } from './dom.js';
 import { frameKey, frameOwner } from './frames.js';
 import { makeLayer, piece, placeOver } from './layer.js';
@@ -10,8 +10,11 @@ import { isDrawn } from './visible.js';
 
 const COVER_COLOUR = 'rgb(128, 128, 128)';
 /** If the broker dies meanwhile, the person gets their fields back after this long. */
-const COVERED_MS = 60_000;
+export const COVERED_MS = 60_000;
 const COVER_PAINT_MS = 1000;
+export const FIELDS = 'input, textarea, select, [contenteditable], [role=textbox]';
+/** A card number in less text than this can be covered with all of it. */
+const SHORT_TEXT = 300;
 const LONG_NUMBER = /(?:\d[ -]?){15}/;
 /** As in cards.go. */
 const DIGIT_RUN = /\b(\d{15,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{5})\b/g;
@@ -19,6 +22,11 @@ const CARD_NUMBER = /^((4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13})$/;
 
 /** @type {(() => void)[]} */
 let uncoverings = [];
+
+/** @param {() => void} undo */
+export function untilUncovered(undo) {
+  uncoverings.push(undo);
+}
 
 /** @param {string} text */
 function cardNumbersIn(text) {
@@ -32,7 +40,7 @@ function cardNumbersIn(text) {
 }
 
 /** @param {Element} field */
-function showsSecret(field) {
+export function showsSecret(field) {
   const isList = field instanceof HTMLSelectElement;
   if (!isList && !isEditor(field) && !/textbox|searchbox|spinbutton|combobox/.test(roleOf(field))) return false;
   const text = isList ? field.value : textIn(field);
@@ -40,7 +48,7 @@ function showsSecret(field) {
 }
 
 /** The document and its shadow roots. @param {Document | ShadowRoot} root @param {(Document | ShadowRoot)[]} found */
-function rootsFrom(root, found = []) {
+export function rootsFrom(root, found = []) {
   found.push(root);
   for (const element of root.querySelectorAll('*')) {
     const shadow = shadowOf(element);
@@ -50,7 +58,7 @@ function rootsFrom(root, found = []) {
 }
 
 /** @param {Document | ShadowRoot} root */
-function cardNumberRanges(root) {
+export function cardNumberRanges(root) {
   // One look at all the text is far cheaper than one at each node.
   if (!LONG_NUMBER.test((root instanceof Document ? root.documentElement : root)?.textContent ?? '')) return [];
   const ranges = [];
@@ -105,68 +113,38 @@ async function coverUp(elements, boxes) {
   return Boolean(await Promise.race([painted, nextTask({ delay: COVER_PAINT_MS })]));
 }
 
-/** A print has its own layout and often drops backgrounds, so no box would do. @param {Element} element */
-function leaveUnprinted(element) {
-  const animation = element.animate({ visibility: ['hidden', 'hidden'] }, COVERED_MS);
-  uncoverings.push(() => animation.cancel());
-  if (element.checkVisibility({ visibilityProperty: true }))
-    throw new Refusal('UNSUPPORTED', "The page's styles keep a secret from being hidden in print. Take a screenshot.");
-}
-
-/** @param {Range} range */
-function redactInPrint({ startContainer: node, startOffset, endOffset }) {
-  // An editor would take the change for typing, and is left unprinted as a whole.
-  const holder = node.parentElement;
-  if (!(node instanceof Text) || holder?.isContentEditable || holder?.matches('textarea, script, style')) return;
-  const original = node.data;
-  node.replaceData(startOffset, endOffset - startOffset, '[redacted]');
-  const redacted = node.data;
-  uncoverings.unshift(() => {
-    if (node.data === redacted) node.data = original;
-  });
-  nextTask({ delay: COVERED_MS }).then(uncoverings[0]);
-}
-
 /**
  * Describes what needed covering, and says which frames to go on with.
- * @param {'viewport' | 'page' | 'print'} medium
+ * @param {'viewport' | 'page' | 'motion'} medium
  */
 async function coverSecrets(medium) {
-  const roots = rootsFrom(document);
-  /** @param {string} selector */
-  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-  const [fields, owners] = [
-    all('input, textarea, select, [contenteditable], [role=textbox]'),
-    all('iframe, frame, object'),
-  ];
-  const ranges = roots.flatMap(cardNumberRanges);
-  if (medium === 'print') {
-    const secrets = fields.filter(showsSecret);
-    secrets.forEach(leaveUnprinted);
-    ranges.forEach(redactInPrint);
-    return { hidden: secrets.length + ranges.length ? 'some' : '', frames: owners.map(frameKey).filter(Boolean) };
-  }
   /** @param {DOMRect} box */
   const isPictured = ({ left, right, top, bottom }) =>
     medium === 'page' || (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight);
-  /** @param {Element} element */
-  const shows = (element) => element.checkVisibility() && isPictured(element.getBoundingClientRect());
-  const secrets = fields.filter(shows).filter(showsSecret);
-  const boxes = ranges.flatMap((range) => [...range.getClientRects()]).filter(isPictured);
-  const frames = owners.filter(shows).filter(isDrawn).map(frameKey).filter(Boolean);
-  if (secrets.length + boxes.length === 0) return { frames };
-  const hidden = `${secrets.length} ${boxes.map(({ x, y, width }) => [x + scrollX, y + scrollY, width])};`;
-  return { hidden, frames, unpainted: !(await coverUp(secrets, boxes)) };
+  const roots = rootsFrom(document);
+  /** @param {string} selector */
+  const all = (selector) =>
+    roots
+      .flatMap((root) => [...root.querySelectorAll(selector)])
+      .filter((each) => each.checkVisibility() && isPictured(each.getBoundingClientRect()));
+  const elements = all(FIELDS).filter(showsSecret);
+  const boxes = [];
+  for (const range of roots.flatMap(cardNumberRanges)) {
+    const [holder, shown] = [range.startContainer.parentElement, [...range.getClientRects()].filter(isPictured)];
+    // A box hides no more than the number, but does not move with it.
+    const follows = medium === 'motion' && holder instanceof HTMLElement && holder.textContent.length < SHORT_TEXT;
+    if (follows && shown.length && holder.checkVisibility()) elements.push(holder);
+    else boxes.push(...shown);
+  }
+  const frames = all('iframe, frame, object').filter(isDrawn).map(frameKey).filter(Boolean);
+  if (elements.length + boxes.length === 0) return { frames };
+  const hidden = `${elements.length} ${boxes.map(({ x, y, width }) => [x + scrollX, y + scrollY, width])};`;
+  return { hidden, frames, unpainted: !(await coverUp(elements, boxes)) };
 }
 
-/** @param {number} key @param {string} medium */
-function coverFrame(key, medium) {
-  return medium === 'print' ? leaveUnprinted(frameOwner(key)) : coverUp([frameOwner(key)], []);
-}
-
-function uncoverSecrets() {
-  for (const uncover of uncoverings) uncover();
+export function uncoverSecrets() {
+  for (const uncover of uncoverings.reverse()) uncover();
   uncoverings = [];
 }
 
-expose({ coverSecrets, uncoverSecrets, coverFrame });
+expose({ coverSecrets, uncoverSecrets, coverFrame: (key) => coverUp([frameOwner(key)], []) });

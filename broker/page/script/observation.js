@@ -1,5 +1,6 @@
 // Remembers what lay where in a screenshot, so that a point of it is used only while it still holds.
 import { expose, newPass, nextPaint, nextTask, perPass, Refusal } from './api.js';
+import { COVERED_MS, untilUncovered } from './covers.js';
 import { childrenOf, elementAt, ownElements, parentOf, shadowOf } from './dom.js';
 import { frameKey, framePlacement } from './frames.js';
 import { elementOf, identify } from './refs.js';
@@ -105,11 +106,42 @@ function overlap(a, b) {
   return a.x <= b.x + b.width && b.x < a.x + a.width && a.y <= b.y + b.height && b.y < a.y + a.height;
 }
 
+/**
+ * Chrome hides the scroll bar for a picture beyond the viewport, which would move all that is centred.
+ * It shows the bar again only at the next layout, which letting go causes.
+ */
+function holdWidth() {
+  const root = document.documentElement;
+  if (!root || root.clientWidth === innerWidth) return;
+  const { width, marginLeft } = getComputedStyle(root);
+  const held = { width, marginLeft, marginRight: 'auto' };
+  const animation = root.animate([held, held], COVERED_MS);
+  untilUncovered(() => animation.cancel());
+}
+
+/** Whether what overflows the page lies to the left of its corner. */
+function growsLeft() {
+  const root = document.body ?? document.documentElement;
+  const style = root && getComputedStyle(root);
+  return style?.writingMode === 'horizontal-tb'
+    ? style.direction === 'rtl'
+    : Boolean(style?.writingMode.endsWith('-rl'));
+}
+
 /** What a screenshot needs to know of the page. */
 function observeLayout() {
-  const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? document.documentElement ?? {};
+  const {
+    scrollWidth = 0,
+    scrollHeight = 0,
+    clientWidth = 0,
+  } = document.scrollingElement ?? document.documentElement ?? {};
   const viewport = viewportArea();
-  const page = { x: 0, y: 0, width: scrollWidth || viewport.width, height: Math.max(scrollHeight, viewport.height) };
+  const page = {
+    x: growsLeft() ? clientWidth - scrollWidth : 0,
+    y: 0,
+    width: scrollWidth || viewport.width,
+    height: Math.max(scrollHeight, viewport.height),
+  };
   return {
     viewport,
     page,
@@ -242,6 +274,7 @@ async function observeElement(ref) {
 expose({
   observe,
   observeLayout,
+  holdWidth,
   observeElement,
   observedArea,
   observedSpot,

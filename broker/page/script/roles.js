@@ -93,6 +93,7 @@ function nativeRole(element) {
 /** Whether the element is the root of editable content. @param {Element} element */
 export function isEditor(element) {
   if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
+  if (element === document.body && document.designMode === 'on') return true;
   return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 

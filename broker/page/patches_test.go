@@ -65,6 +65,7 @@ func TestAFrameIsWholeAndNoSecretShowsWhateverScrollingDoes(t *testing.T) {
 		"a secret in it":     {gap + `<iframe src="http://other.test:{port}/secret"></iframe>`, image.Pt(0, 1400)},
 		"a header shrinks":   {`<header id=top style="position:sticky;top:0;height:100px"></header>` + gap + frame + `<script>onscroll = () => document.all.top.style.height = scrollY ? '60px' : '100px'</script>`, image.Pt(0, 1500)},
 		"a secret is pushed": {`<div id=spacer></div><div style="height:100px">` + card + `</div>` + gap + frame + `<script>onscroll = () => spacer.style.height = '100px'</script>`, image.Pt(0, 1600)},
+		"a secret slides":    {`<div id=slider style="height:100px;transition:translate 9s linear">` + card + `</div>` + gap + frame + `<script>onscroll = () => slider.style.translate = '0 900px'</script>`, image.Pt(0, 1500)},
 		"a secret appears":   {`<div id=late style="height:100px"></div>` + gap + frame + `<script>onscroll = () => late.append('` + card + ` ')</script>`, image.Pt(0, 1500)},
 		"a bar follows":      {`<div style="position:fixed;top:180px;height:120px;width:100%;background:#fff">` + card + `</div>` + gap + frame, image.Pt(0, 1400)},
 		"right to left":      {`<html dir=rtl><div style="width:2000px;height:1400px"></div><div style="margin-right:1500px">` + frame, image.Pt(200, 1400)},
@@ -79,6 +80,6 @@ func TestAFrameIsWholeAndNoSecretShowsWhateverScrollingDoes(t *testing.T) {
 		if secret := whole.where("f00"); !secret.Empty() {
 			t.Errorf("%s: a secret shows at %v", name, secret)
 		}
-		b.is("[scrollX, scrollY, document.getAnimations().length]", "[0,0,0]")
+		b.is("[scrollX, scrollY, document.getAnimations().filter((each) => !each.transitionProperty).length]", "[0,0,0]")
 	}
 }

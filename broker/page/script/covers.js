@@ -128,11 +128,12 @@ async function coverSecrets(medium) {
       .flatMap((root) => [...root.querySelectorAll(selector)])
       .filter((each) => each.checkVisibility() && isPictured(each.getBoundingClientRect()));
   const elements = all(FIELDS).filter(showsSecret);
+  const mayMove = medium !== 'viewport' || document.getAnimations().some(({ playState }) => playState === 'running');
   const boxes = [];
   for (const range of roots.flatMap(cardNumberRanges)) {
     const [holder, shown] = [range.startContainer.parentElement, [...range.getClientRects()].filter(isPictured)];
     // A box hides no more than the number, but does not move with it.
-    const follows = medium === 'motion' && holder instanceof HTMLElement && holder.textContent.length < SHORT_TEXT;
+    const follows = mayMove && holder instanceof HTMLElement && holder.textContent.length < SHORT_TEXT;
     if (follows && shown.length && holder.checkVisibility()) elements.push(holder);
     else boxes.push(...shown);
   }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"image"
@@ -41,14 +42,17 @@ func (s *shot) takePatches(ctx context.Context, subject area) error {
 		return err
 	}
 	scale := min(float64(s.args.LongEdge)/max(subject.Width, subject.Height), home.Density*home.Scale)
-	var err error
-	for i := 0; i < len(patches) && (err == nil || model.HasCode(err, model.StaleRef)); i++ {
-		patches[i].picture, err = s.photograph(ctx, patches[i], home.Scroll, scale)
+	var failure error
+	for i, each := range patches {
+		picture, err := s.photograph(ctx, each, home.Scroll, scale)
+		// A frame that has left the page needs no picture.
+		if err != nil && !model.HasCode(err, model.StaleRef) {
+			failure = err
+			break
+		}
+		patches[i].picture = picture
 	}
-	if back := p.call(context.WithoutCancel(ctx), topFrame, nil, "jumpTo", home.Scroll); err == nil || model.HasCode(err, model.StaleRef) {
-		err = back
-	}
-	if err != nil {
+	if err := cmp.Or(failure, p.call(context.WithoutCancel(ctx), topFrame, nil, "jumpTo", home.Scroll)); err != nil {
 		return err
 	}
 	return s.placePatches(ctx, patches)

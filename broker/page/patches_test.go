@@ -12,7 +12,7 @@ func TestAnElementInAFrameIsPhotographedAlone(t *testing.T) {
 	b := open(t, "")
 	b.serve("/frame", `<div style="height:400px"></div><button aria-label=Go onclick="this.after('pressed')" style="width:80px;height:40px;border:0;background:#f0f"></button>`)
 	// Chrome forgets the border when it scrolls, which leaves the button's edge out of view.
-	for _, border := range []string{"0", "9px solid"} {
+	for _, border := range []string{"0", "2px inset", "9px solid"} {
 		b.show(`<div style="height:2000px"></div><iframe src="http://other.test:{port}/frame" style="margin-left:70px;border:` + border + `"></iframe>`)
 		button := b.shoot(model.ScreenshotArgs{Ref: b.ref(`button "Go"`), Format: "png"})
 		b.equal(fmt.Sprint(button.Bounds().Size(), button.where("f0f").Inset(1).Size().Div(10)), "(80,40) (7,3)")

@@ -10,7 +10,7 @@ import { isDrawn } from './visible.js';
 
 const COVER_COLOUR = 'rgb(128, 128, 128)';
 /** If the broker dies meanwhile, the person gets their fields back after this long. */
-export const COVERED_MS = 60_000;
+const COVERED_MS = 60_000;
 const COVER_PAINT_MS = 1000;
 export const FIELDS = 'input, textarea, select, [contenteditable], [role=textbox]';
 /** A card number in less text than this can be covered with all of it. */
@@ -26,6 +26,12 @@ let uncoverings = [];
 /** @param {() => void} undo */
 export function untilUncovered(undo) {
   uncoverings.push(undo);
+}
+
+/** Gives an element a style until uncovered, without changing its markup. @param {Element} element @param {Keyframe} style */
+export function holdStyle(element, style) {
+  const animation = element.animate([style, style], COVERED_MS);
+  untilUncovered(() => animation.cancel());
 }
 
 /** @param {string} text */
@@ -83,8 +89,7 @@ export function cardNumberRanges(root) {
  */
 function greyOut(element) {
   const grey = { filter: 'contrast(0)', backgroundColor: COVER_COLOUR, backgroundClip: 'border-box' };
-  const animation = element.animate([grey, grey], COVERED_MS);
-  uncoverings.push(() => animation.cancel());
+  holdStyle(element, grey);
   const style = getComputedStyle(element);
   const spills = element.scrollHeight > element.clientHeight + 2 && style.overflowY === 'visible';
   return (
@@ -107,7 +112,7 @@ async function coverUp(elements, boxes) {
     );
     const layer = makeLayer(`.layer { position: absolute; } .cover { background: ${COVER_COLOUR}; }`, ...pieces);
     layer.raise();
-    uncoverings.push(layer.remove);
+    untilUncovered(layer.remove);
   }
   const painted = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(true))));
   return Boolean(await Promise.race([painted, nextTask({ delay: COVER_PAINT_MS })]));

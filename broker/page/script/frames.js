@@ -51,13 +51,16 @@ export function framePlacement(owner) {
   };
 }
 
+/** The keys of the frames that are drawn, and of the others too if asked. @param {boolean} [withHidden] */
+export function childFrames(withHidden) {
+  return queryDeep('iframe, frame, object')
+    .filter((owner) => withHidden || isDrawn(owner))
+    .map(frameKey)
+    .filter(Boolean);
+}
+
 expose({
   frameOwner,
   framePlacement: (key) => framePlacement(frameOwner(key)),
-  /** The keys of the frames that are drawn, and of the others too if asked. */
-  childFrames: (withHidden) =>
-    queryDeep('iframe, frame, object')
-      .filter((owner) => withHidden || isDrawn(owner))
-      .map(frameKey)
-      .filter(Boolean),
+  childFrames,
 });

@@ -1,6 +1,6 @@
 // Remembers what lay where in a screenshot, so that a point of it is used only while it still holds.
 import { expose, newPass, nextPaint, nextTask, perPass, Refusal } from './api.js';
-import { COVERED_MS, untilUncovered } from './covers.js';
+import { holdStyle } from './covers.js';
 import { childrenOf, elementAt, ownElements, parentOf, shadowOf } from './dom.js';
 import { frameKey, framePlacement } from './frames.js';
 import { elementOf, identify } from './refs.js';
@@ -114,9 +114,7 @@ function holdWidth() {
   const root = document.documentElement;
   if (!root || root.clientWidth === innerWidth) return;
   const { width, marginLeft } = getComputedStyle(root);
-  const held = { width, marginLeft, marginRight: 'auto' };
-  const animation = root.animate([held, held], COVERED_MS);
-  untilUncovered(() => animation.cancel());
+  holdStyle(root, { width, marginLeft, marginRight: 'auto' });
 }
 
 /** Whether what overflows the page lies to the left of its corner. */

@@ -1,7 +1,7 @@
 // Finds and shows the frames that Chrome draws only while they are in view.
 import { expose, nextPaint, nextTask } from './api.js';
-import { COVERED_MS, untilUncovered } from './covers.js';
-import { isWithin, ownElements, queryDeep } from './dom.js';
+import { holdStyle } from './covers.js';
+import { isWithin, queryDeep } from './dom.js';
 import { frameKey, frameOwner } from './frames.js';
 import { areaOf, clipsOf, viewportArea } from './observation.js';
 import { isDrawn } from './visible.js';
@@ -85,16 +85,9 @@ function framePatches(subject) {
 
 /** Headers and widgets that follow the scrolling would be stamped on every patch. @param {Element} owner */
 function hideFollowers(owner) {
-  for (const element of queryDeep('*')) {
-    if (
-      !/fixed|sticky/.test(getComputedStyle(element).position) ||
-      isWithin(owner, element) ||
-      ownElements.has(element)
-    )
-      continue;
-    const animation = element.animate({ opacity: [0, 0] }, COVERED_MS);
-    untilUncovered(() => animation.cancel());
-  }
+  for (const element of queryDeep('*'))
+    if (/fixed|sticky/.test(getComputedStyle(element).position) && !isWithin(owner, element))
+      holdStyle(element, { opacity: 0 });
 }
 
 /** @param {{x: number, y: number}} point */

@@ -3,7 +3,7 @@
 import { expose, newPass } from './api.js';
 import { cardNumberRanges, FIELDS, rootsFrom, showsSecret, uncoverSecrets, untilUncovered } from './covers.js';
 import { queryDeep } from './dom.js';
-import { frameKey, frameOwner } from './frames.js';
+import { childFrames, frameOwner } from './frames.js';
 import { REDACTED } from './mask.js';
 import { textIn } from './values.js';
 
@@ -75,8 +75,7 @@ expose({
   /** Names the document, since a print loads lazy frames, and says which frames to go on with. */
   coverSecretsInPrint() {
     atNextPrint(takeOutSecrets);
-    const frames = queryDeep('iframe, frame, object').map(frameKey).filter(Boolean);
-    return { hidden: `${performance.timeOrigin} ${location.origin};`, frames };
+    return { hidden: `${performance.timeOrigin} ${location.origin};`, frames: childFrames(true) };
   },
   coverFrameInPrint(key) {
     const owner = frameOwner(key);
